@@ -1,0 +1,84 @@
+"""What every benchmark needs: the cost of a command, a peer to compare with, and a verdict."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+WORK = Path(__file__).parent / "work"  # generated inputs and peers, kept between runs
+SAMPLES = Path(os.environ.get("TOUCHLINE_SAMPLES", Path(__file__).parents[2] / "shared" / "data"))
+
+_PLAIN_DECODE = """
+import sys, av
+with av.open(sys.argv[1]) as container:
+    container.streams.video[0].thread_count = 1
+    for _ in container.decode(video=0):
+        pass
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_s: float
+    wall_s: float
+    peak_mb: float  # of the largest process
+    output: str
+
+    def __str__(self) -> str:
+        return f"{self.cpu_s:.2f} s CPU, {self.wall_s:.2f} s wall, {self.peak_mb:.0f} MB"
+
+
+def measure(*command: object) -> Cost:
+    """Run a command to its end; its children's time counts too."""
+    started = time.perf_counter()
+    with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args, output)
+    peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, peak_mb, output)
+
+
+def touchline(*arguments: object) -> Cost:
+    return measure(sys.executable, "-m", "touchline", *arguments)
+
+
+def plain_decode(video: Path) -> Cost:
+    """The floor: decode every frame once, on one thread, and do nothing with it."""
+    return measure(sys.executable, "-c", _PLAIN_DECODE, video)
+
+
+def peer_python(name: str, *requirements: str) -> Path:
+    """The Python of a peer's own environment: peers pin libraries that clash with ours."""
+    home = WORK / "peers" / name
+    python, installed = home / "bin" / "python", home / "installed"
+    if not installed.exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *requirements], check=True)
+        installed.touch()
+    return python
+
+
+class Targets:
+    """Prints each figure beside its target, and exits with 1 at the end if any was missed."""
+
+    def __init__(self) -> None:
+        self.missed = False
+
+    def at_most(self, name: str, value: float, limit: float) -> None:
+        self._report(name, value, f"at most {limit:g}", met=value <= limit)
+
+    def at_least(self, name: str, value: float, limit: float) -> None:
+        self._report(name, value, f"at least {limit:g}", met=value >= limit)
+
+    def _report(self, name: str, value: float, target: str, *, met: bool) -> None:
+        self.missed |= not met
+        print(f"{name}: {value:.4g} (target {target}: {'met' if met else 'MISSED'})", flush=True)
+
+    def exit(self) -> None:
+        sys.exit(int(self.missed))

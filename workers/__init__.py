@@ -1,0 +1,1 @@
+"""What Touchline computes: plain typed Python, with no Django and no database."""

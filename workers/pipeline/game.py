@@ -1,0 +1,47 @@
+"""What the pipeline is given for a game, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workers.clipping.rules import ClipRule, Style
+from workers.scoreboard.result import Scoreboard
+from workers.shots.result import Shots
+from workers.spans import Span
+from workers.timeline.events import Break, Claim, Event, Period
+
+
+@dataclass(frozen=True)
+class GameInput:
+    videos: tuple[Path, ...]  # in playing order
+    claims: tuple[Claim, ...] = ()
+    kickoffs_s: Mapping[int, float] = field(default_factory=dict)  # a person's, by period number
+    period_minutes: tuple[int, ...] = (45, 45, 15, 15)  # each period that may be played, extra time too
+    teams: tuple[str, str] = ("", "")  # home and away, to tell which side the scorebug shows first
+    style: Style = "short"
+    rules: Mapping[str, ClipRule] = field(default_factory=dict)  # by event kind, in place of the defaults
+    known_wipes: bytes = b""  # `Analysis.wipes` of the league's last game
+    logo_model: Path | None = None  # the folder of a trained logo classifier
+    transnet: str = ""  # hub name or folder of TransNet V2's weights
+
+
+@dataclass(frozen=True)
+class Highlight:
+    event: Event
+    segments: tuple[Span, ...]  # the clip's plan, on frame boundaries; empty when the event has no clip
+
+
+@dataclass(frozen=True)
+class Analysis:
+    duration_s: float
+    highlights: tuple[Highlight, ...]  # in video order, then those with no time
+    periods: tuple[Period, ...] = ()
+    breaks: tuple[Break, ...] = ()
+    missing_kickoffs: tuple[int, ...] = ()  # periods whose kick-off a person has to give
+    notices: tuple[str, ...] = ()  # sentences for people: what is unsure, and what to do about it
+    scoreboard: Scoreboard = field(default_factory=Scoreboard)
+    shots: Shots = field(default_factory=Shots)
+    searched: tuple[Span, ...] = ()  # where every frame was looked at, so where `shots` is complete
+    loudness_db: tuple[float, ...] = ()  # one value a second; empty with no sound
+    wipes: bytes = b""  # the known wipes and those of this game
+    moments: tuple[Highlight, ...] = ()  # replays that no event explains; only after the full pass

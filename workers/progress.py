@@ -1,0 +1,22 @@
+"""How long work reports to whoever started it."""
+
+from collections.abc import Callable
+
+# Takes the fraction done, from 0 to 1. It may raise to cancel the work, so call it about once a second.
+Progress = Callable[[float], None]
+
+# Takes the name of a stage that begins now, and gives the `Progress` for it.
+Stages = Callable[[str], Progress]
+
+
+def no_progress(fraction: float) -> None:
+    """Report to nobody."""
+
+
+def no_stages(name: str) -> Progress:
+    return no_progress
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of a step that covers `start` to `end` of the whole."""
+    return lambda fraction: progress(start + fraction * (end - start))

@@ -1,0 +1,32 @@
+"""What a video's scorebug said."""
+
+from dataclasses import dataclass
+
+from workers.spans import Span
+
+
+@dataclass(frozen=True)
+class ClockSpan:
+    """From `start_s` to `end_s` the clock shows `rate * video_s + offset_s` seconds."""
+
+    start_s: float
+    end_s: float
+    offset_s: float
+    rate: int = 1  # 0 is a stopped clock, -1 counts down
+
+
+@dataclass(frozen=True)
+class ScoreChange:
+    """A score, in screen order, from when it was first seen until it was last seen."""
+
+    video_s: float
+    score: tuple[int, int]
+    last_seen_s: float
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    clock: tuple[ClockSpan, ...] = ()
+    scores: tuple[ScoreChange, ...] = ()  # the first score seen, then each change
+    teams: tuple[str, str] | None = None  # as printed, in screen order
+    hidden: tuple[Span, ...] = ()  # where the scorebug was looked for and was not on screen

@@ -1,0 +1,13 @@
+"""Where the picture changes."""
+
+from dataclasses import dataclass
+
+from workers.spans import Span
+
+
+@dataclass(frozen=True)
+class Shots:
+    cuts: tuple[float, ...] = ()  # video time of each new shot's first frame
+    gradual: tuple[Span, ...] = ()  # dissolves and fades
+    logos: tuple[Span, ...] = ()  # graphic wipes; these are not listed under `gradual` too
+    replays: tuple[Span, ...] = ()  # without the wipes that bound them
