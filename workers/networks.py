@@ -1,0 +1,79 @@
+"""What every PyTorch model here needs: a device, a place to come from, and a file to live in."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from workers.errors import InputError
+
+Weights = Mapping[str, torch.Tensor]
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Make PyTorch's random numbers repeat within the block, and leave the caller's as they were."""
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        yield
+
+
+def model_folder(name: str | Path, *patterns: str) -> Path:
+    """The folder `name`, or else a local copy of the files matching `patterns` of that Hugging Face model."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return folder
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(str(name), allow_patterns=list(patterns)))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{name} is not a folder, and the Hugging Face hub gave no model of that name "
+            f"({type(error).__name__}). Check the name and the connection, or give a folder with the weights."
+        ) from error
+
+
+def read_weights(path: Path, prefix: str = "") -> Weights:
+    """The tensors of a safetensors file whose names start with `prefix`, named without it."""
+    try:
+        with safe_open(path, framework="pt") as file:
+            names = [name for name in list(file.keys()) if name.startswith(prefix)]
+            return {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{path} cannot be read as weights ({error}). Fetch or train it again.") from error
+
+
+def write_weights(weights: Weights, path: Path) -> None:
+    """Write a safetensors file, which appears whole or not at all."""
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        partial.write_bytes(save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}))
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another folder.") from error
+
+
+def make_room(path: Path) -> None:
+    """Create the folder of a model yet to be made, before the long work and never over an earlier model."""
+    if path.exists():
+        raise InputError(f"{path.parent} already holds a model ({path.name}). Choose another folder.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path.parent} cannot be made ({error.strerror}). Choose another folder."
+        ) from error
+
+
+def copy_weights(network: torch.nn.Module) -> Weights:
+    return {name: tensor.clone() for name, tensor in network.state_dict().items()}
