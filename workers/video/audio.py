@@ -1,0 +1,128 @@
+"""A file's sound, placed on the clock of its pictures."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from workers.spans import Span
+from workers.video.index import FrameIndex
+from workers.video.media import open_media, read_only, read_packets, seeks_by_bytes
+
+Samples = NDArray[np.float32]  # channels × time, from -1 to 1
+
+_RUN_UP_S = 0.5  # decoders need a few packets to settle
+_INTERLEAVE_S = 2.0  # how far sound may be stored from the pictures that it goes with
+_BLOCK_S = 1.0
+# Stamps are rounded to a millisecond or jitter by several; a larger step is lost sound or a drifting clock.
+_SLIP_S = 0.015
+
+
+def audio_packets(
+    path: Path, stream_index: int, index: FrameIndex, span: Span
+) -> Iterator[tuple[float, av.Packet]]:
+    """The packets in and a little around a span of the file, each with its time."""
+    with open_media(path) as container:
+        stream = container.streams[stream_index]
+        read_only(container, stream)
+        if span.start_s > _INTERLEAVE_S:
+            if seeks_by_bytes(container):
+                frame = np.searchsorted(index.times_s, [span.start_s - _INTERLEAVE_S])
+                container.seek(
+                    int(index.key_approaches[index.keys_for(frame)[0]]), unsupported_byte_offset=True
+                )
+            else:
+                with suppress(av.FFmpegError):
+                    container.seek(
+                        int((span.start_s - _INTERLEAVE_S - index.run_offsets_s[0]) * av.time_base)
+                    )
+        tick_s, offset_s = float(stream.time_base or 0), float(index.run_offsets_s[0])
+        for packet in read_packets(container, stream):
+            if packet.pts is None:
+                continue
+            time_s = packet.pts * tick_s + offset_s
+            if time_s > span.end_s + _RUN_UP_S:
+                return
+            if time_s >= span.start_s - _RUN_UP_S:
+                yield time_s, packet
+
+
+def sound_blocks(
+    path: Path,
+    stream_index: int | None,
+    index: FrameIndex,
+    span: Span,
+    *,
+    rate: int,
+    channels: int,
+    count: int,
+) -> Iterator[Samples]:
+    """Exactly `count` samples from the start of the span. Where the file has no sound, they are silent."""
+    done = 0
+    if stream_index is not None:
+        for start_s, block in _decoded(audio_packets(path, stream_index, index, span), rate, channels):
+            start = round((start_s - span.start_s) * rate)
+            if not done or abs(start - done) > _SLIP_S * rate:
+                gap = min(start, count) - done
+                yield from _silence(gap, channels, rate)
+                done += max(gap, 0)
+                block = block[:, max(-gap, 0) :]
+            block = block[:, : count - done]
+            if block.size:
+                done += block.shape[1]
+                yield block
+            if done == count:
+                return
+    yield from _silence(count - done, channels, rate)
+
+
+def _silence(count: int, channels: int, rate: int) -> Iterator[Samples]:
+    for done in range(0, count, rate):
+        yield np.zeros((channels, min(rate, count - done)), np.float32)
+
+
+def _decoded(
+    packets: Iterator[tuple[float, av.Packet]], rate: int, channels: int
+) -> Iterator[tuple[float, Samples]]:
+    """Blocks of unbroken sound, converted, each with the time of its first sample."""
+    resampler, kind, converted_s = None, None, 0.0
+    expected_s = None
+    for start_s, block in _gathered(packets):
+        if _kind(block) != kind or expected_s is None or abs(start_s - expected_s) > _SLIP_S:
+            resampler = av.AudioResampler("fltp", "mono" if channels == 1 else "stereo", rate)
+            kind, converted_s, expected_s = _kind(block), start_s, start_s
+        assert resampler
+        expected_s += block.samples / block.sample_rate
+        for converted in resampler.resample(block):
+            yield converted_s, np.asarray(converted.to_ndarray(), np.float32)
+            converted_s += converted.samples / rate
+
+
+def _gathered(packets: Iterator[tuple[float, av.Packet]]) -> Iterator[tuple[float, av.AudioFrame]]:
+    """Decoded sound in long blocks, because converting packet by packet costs more than decoding."""
+    fifo, kind, start_s = av.AudioFifo(), None, 0.0
+    for time_s, packet in packets:
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            continue
+        for frame in frames:
+            if frame.pts is not None and frame.pts != packet.pts:  # the decoder dropped its priming
+                time_s += float((frame.pts - packet.pts) * packet.time_base)
+            held_s = fifo.samples / frame.sample_rate
+            if held_s >= _BLOCK_S or abs(time_s - start_s - held_s) > _SLIP_S or _kind(frame) != kind:
+                if block := fifo.read():
+                    yield start_s, block
+                fifo, kind, start_s = av.AudioFifo(), _kind(frame), time_s
+            frame.pts = None
+            fifo.write(frame)
+            time_s += frame.samples / frame.sample_rate
+    if block := fifo.read():
+        yield start_s, block
+
+
+def _kind(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
