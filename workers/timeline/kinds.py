@@ -1,0 +1,59 @@
+"""The kinds of event, and the ways people spell them."""
+
+import re
+
+KINDS = {
+    "goal": "Goal",
+    "disallowed_goal": "Disallowed goal",
+    "missed_penalty": "Missed penalty",
+    "penalty": "Penalty",
+    "chance": "Chance",
+    "shot": "Shot",
+    "save": "Save",
+    "corner": "Corner",
+    "free_kick": "Free kick",
+    "foul": "Foul",
+    "offside": "Offside",
+    "yellow": "Yellow card",
+    "second_yellow": "Second yellow card",
+    "red": "Red card",
+    "card": "Card",
+    "substitution": "Substitution",
+    "other": "Other moment",
+}
+CARDS = frozenset({"yellow", "second_yellow", "red", "card"})
+
+_SPELLINGS = {
+    "goal": "goals, gol, own goal, og, penalty goal, penalty scored, goal penalty",
+    "disallowed_goal": "disallowed, goal disallowed, no goal, goal cancelled, cancelled goal",
+    "missed_penalty": "penalty missed, penalty miss, penalty saved, saved penalty",
+    "penalty": "pen, penalty kick, penalty awarded",
+    "chance": "chances, big chance, miss, attempt, woodwork",
+    "shot": "shots, shot on target, shots on target, shot off target, shots off target",
+    "save": "saves",
+    "corner": "corners, corner kick",
+    "free_kick": "free kicks, direct free kick, indirect free kick",
+    "foul": "fouls",
+    "yellow": "yellow cards, yc, booking, booked, caution",
+    "second_yellow": "2nd yellow, 2nd yellow card, yellow red, yellow red card",
+    "red": "red cards, rc, straight red, sent off, sending off",
+    "card": "cards",
+    "substitution": "substitutions, sub, subs, substitute, change",
+    "other": "moment, highlight",
+}
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+_KIND_BY_LETTERS = {
+    _letters(spelling): kind
+    for kind, label in KINDS.items()
+    for spelling in (kind, label, *_SPELLINGS.get(kind, kind).split(","))
+}
+
+
+def kind_of(spelling: str) -> str | None:
+    """The kind that a person means by `Yellow card`, `own-goal` or `SUB`; None when it is none of ours."""
+    return _KIND_BY_LETTERS.get(_letters(spelling))
