@@ -1,0 +1,1 @@
+"""Generated matches with their truth, for tests, benchmarks and the demo."""
