@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from workers.errors import InputError
+from workers.progress import Progress
+from workers.video.atomic import written_atomically
+from workers.video.frames import Frame, FrameSource
 
 Weights = Mapping[str, torch.Tensor]
 
@@ -54,12 +56,10 @@ def read_weights(path: Path, prefix: str = "") -> Weights:
 
 def write_weights(weights: Weights, path: Path) -> None:
     """Write a safetensors file, which appears whole or not at all."""
-    partial = path.with_name(f".{uuid4().hex}.partial")
     try:
-        partial.write_bytes(save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}))
-        partial.replace(path)
+        with written_atomically(path) as partial:
+            partial.write_bytes(save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}))
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise InputError(f"{path} cannot be written ({error.strerror}). Choose another folder.") from error
 
 
@@ -77,3 +77,16 @@ def make_room(path: Path) -> None:
 
 def copy_weights(network: torch.nn.Module) -> Weights:
     return {name: tensor.clone() for name, tensor in network.state_dict().items()}
+
+
+def reported_frames(
+    source: FrameSource, start_s: float, end_s: float | None, progress: Progress
+) -> Iterator[Frame]:
+    """Every frame from `start_s` to `end_s`, with a report of progress for each second of them."""
+    length_s = (source.duration_s if end_s is None else end_s) - start_s
+    next_report_s = start_s
+    for frame in source.frames(start_s, end_s):
+        if frame.video_s >= next_report_s:
+            progress((frame.video_s - start_s) / length_s)
+            next_report_s = frame.video_s + 1
+        yield frame

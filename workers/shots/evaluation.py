@@ -12,8 +12,9 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from workers.shots.result import Shots
 from workers.spans import SAME_FRAME_S, Span
 
-PAPER_TOLERANCE_S = 24 / 25  # 24 frames of SoccerNet's video
-CLIP_REACH_S = 50 / 25  # Table 4 sees only the 100 frames around each labelled transition
+PAPER_FRAME_S = 1 / 25  # of SoccerNet's video
+PAPER_TOLERANCE_S = 24 * PAPER_FRAME_S
+CLIP_REACH_S = 50 * PAPER_FRAME_S  # Table 4 sees only the 100 frames around each labelled transition
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Counts:
     def f1(self) -> float:
         return 2 * self.found / max(2 * self.found + self.false + self.missed, 1)
 
+    def figures(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -63,6 +67,15 @@ class Scores:
 def transitions(shots: Shots) -> list[Span]:
     """Cuts (as empty spans), then gradual transitions, then logos."""
     return [*(Span(cut_s, cut_s) for cut_s in shots.cuts), *shots.gradual, *shots.logos]
+
+
+def within(shots: Shots, span: Span) -> Shots:
+    """The transitions whose middle lies in the span."""
+    return Shots(
+        tuple(filter(span.holds, shots.cuts)),
+        tuple(change for change in shots.gradual if span.holds(change.middle_s)),
+        tuple(change for change in shots.logos if span.holds(change.middle_s)),
+    )
 
 
 def match(truth: Sequence[Span], found: Sequence[Span], tolerance_s: float) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from workers.networks import best_device
+from workers.networks import best_device, reported_frames
 from workers.progress import Progress, no_progress
 from workers.shots.result import Shots
 from workers.shots.transnet.network import FRAME_SIZE, WINDOW_FRAMES, TransNetV2
@@ -67,12 +67,9 @@ class TransNet:
         progress: Progress = no_progress,
     ) -> Shots:
         """Read every frame. This is meant for a GPU: a CPU core needs about half the video's length."""
-        length_s = (source.duration_s if end_s is None else end_s) - start_s
         scan = self.scan()
-        for count, frame in enumerate(source.frames(start_s, end_s)):
+        for frame in reported_frames(source, start_s, end_s, progress):
             scan.add(frame)
-            if count % _STEP_FRAMES == 0:
-                progress(max(0.0, frame.video_s - start_s) / length_s)
         return scan.shots()
 
     def confirm(
@@ -133,7 +130,7 @@ def to_shots(probabilities: Probabilities, times_s: Sequence[float]) -> Shots:
 
 
 def read_clip(source: FrameSource, frames: range) -> Pixels:
-    """The frames of these indexes at the network's size; the video's first and last stand in beyond its ends."""
+    """These frames at the network's size. Beyond the video's ends, its first and last stand in."""
     times_s = source.frame_times_s
     indexes = np.clip(frames, 0, len(times_s) - 1)
     return np.stack([frame.rgb(FRAME_SIZE) for frame in source.frames_at(times_s[indexes])])
@@ -141,7 +138,8 @@ def read_clip(source: FrameSource, frames: range) -> Pixels:
 
 def _shared_windows(ranges: Sequence[range]) -> Iterator[tuple[range, list[int]]]:
     """Windows that give each range its context, with the ranges each serves. Neighbours share one."""
-    window, members = range(0), []  # type: range, list[int]
+    window = range(0)
+    members: list[int] = []
     for index in sorted(range(len(ranges)), key=lambda index: ranges[index].start):
         start = ranges[index].start - _CONFIRM_CONTEXT_FRAMES
         stop = ranges[index].stop + _CONFIRM_CONTEXT_FRAMES
