@@ -1,0 +1,102 @@
+"""SoccerNet's metric: 11-point average precision over a grid of 200 confidence thresholds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workers.scoring.matching import LANE, Line, Matcher, framed
+from workers.scoring.spots import Flags, Floats, Ints, Spots
+
+THRESHOLDS = np.linspace(0, 1, 200)
+RECALL_LEVELS = np.arange(11) / 10
+
+
+class Matches:
+    """The outcome of matching at each tolerance. Every figure of the official metric is a count of it."""
+
+    def __init__(self, labels: Spots, predictions: Spots, tolerances_s: Sequence[int], fps: int) -> None:
+        self.classes = labels.classes
+        self.games = len(labels.games)
+        self.fps = fps
+        self.labels, self.predictions = framed(labels, fps), framed(predictions, fps)
+        self.reaches = [
+            tolerance_s * fps // 2 for tolerance_s in tolerances_s
+        ]  # a tolerance spans both sides
+        matcher = Matcher(
+            self.labels.place, self.predictions.place, self.predictions.confidence, max(self.reaches)
+        )
+        self.taken = [matcher.match(reach) for reach in self.reaches]  # each label's prediction, or -1
+        self.hits = [taken[taken >= 0] for taken in self.taken]
+        self.step = (
+            np.searchsorted(THRESHOLDS, self.predictions.confidence, "right") - 1
+        )  # the last it passes
+
+    def counts(self) -> tuple[Ints, Ints, Ints]:
+        """Hits [threshold, tolerance, class], predictions kept [threshold, 1, class] and labels [class]."""
+        return self._counts(self.predictions.label, self.labels.label, len(self.classes))
+
+    def average_precision(self) -> Floats:
+        """[tolerance, class]"""
+        return interpolated_precision(*self.counts()).mean(axis=0)
+
+    def by_visibility(self) -> tuple[Floats, Floats]:
+        """Average precision [tolerance, class] of the visible events, and of the unshown."""
+        classes = len(self.classes)
+        predicted = self.predictions.label + classes * ~_lies_by_visible(self.predictions, self.labels)
+        labelled = self.labels.label + classes * ~self.labels.visible
+        both = interpolated_precision(*self._counts(predicted, labelled, 2 * classes)).mean(axis=0)
+        return both[:, :classes], both[:, classes:]
+
+    def resampled(self, weights: NDArray[np.float32]) -> Floats:
+        """Average precision [resample, tolerance, class] when games count `weights[resample, game]` times."""
+        result = np.empty((len(weights), len(self.hits), len(self.classes)))
+        for label in range(len(self.classes)):
+            rows = np.flatnonzero(self.predictions.label == label)
+            # A threshold that no hit just passes keeps the hits of the next one up and more misses: skip it.
+            hits = [hit[self.predictions.label[hit] == label] for hit in self.hits]
+            steps = np.unique(np.concatenate([[0], *(self.step[hit] for hit in hits)]))
+            kept, *found = (
+                _passing(self.step[chosen], self.predictions.game[chosen], self.games)[steps].astype(
+                    np.float32
+                )
+                for chosen in (rows, *hits)
+            )
+            labelled = np.bincount(self.labels.game[self.labels.label == label], minlength=self.games)
+            kept, labelled = kept @ weights.T, labelled.astype(np.float32) @ weights.T
+            for tolerance, true in enumerate(found):
+                precision = interpolated_precision(true @ weights.T, kept, labelled)
+                result[:, tolerance, label] = precision.mean(axis=0)
+        return result
+
+    def _counts(self, predicted: Ints, labelled: Ints, groups: int) -> tuple[Ints, Ints, Ints]:
+        true = np.stack([_passing(self.step[hit], predicted[hit], groups) for hit in self.hits], axis=1)
+        return true, _passing(self.step, predicted, groups)[:, None], np.bincount(labelled, minlength=groups)
+
+
+def interpolated_precision(true: NDArray, kept: NDArray, labelled: NDArray) -> NDArray:
+    """The best precision at or above each recall level, from counts whose first axis is the threshold."""
+    best = true / np.maximum(kept, 1)
+    for step in range(1, len(best)):  # several times faster than np.maximum.accumulate
+        np.maximum(best[step], best[step - 1], out=best[step])
+    # Recall only falls as the threshold rises, so the thresholds that reach a level are the first few.
+    needed = [np.ceil(np.maximum(labelled * level, level > 0) / 10) for level in range(11)]
+    reaching = np.stack([(true >= count).view(np.uint8).sum(axis=0, dtype=np.uint8) for count in needed])
+    reaching[1:] *= labelled > 0
+    return np.take_along_axis(best, np.maximum(reaching, 1) - 1, axis=0) * (reaching > 0)
+
+
+def _passing(step: Ints, group: Ints, groups: int) -> Ints:
+    """How many predictions pass each threshold: [threshold, group]."""
+    counts = np.bincount(step * groups + group, minlength=len(THRESHOLDS) * groups)
+    return counts.reshape(-1, groups)[::-1].cumsum(axis=0)[::-1]
+
+
+def _lies_by_visible(predictions: Line, labels: Line) -> Flags:
+    """Whether the label nearest each prediction, in its half and class, is visible. No label: unshown."""
+    if not len(labels):
+        return np.zeros(len(predictions), np.bool_)
+    lane = labels.place // LANE
+    borders = np.where(lane[1:] == lane[:-1], (labels.place[1:] + labels.place[:-1]) // 2, lane[1:] * LANE)
+    nearest = np.searchsorted(borders, predictions.place, "right")
+    return labels.visible[nearest] & (lane[nearest] == predictions.place // LANE)

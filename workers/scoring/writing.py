@@ -1,0 +1,45 @@
+"""Labels and predictions as zips in SoccerNet's layout, which the official evaluator reads too."""
+
+import zipfile
+from collections.abc import Callable
+
+import msgspec
+
+from workers.scoring.archive import Source
+from workers.scoring.classes import LABEL_FILES, PREDICTION_FILE, V2, family
+from workers.scoring.entries import UNSHOWN
+from workers.scoring.spots import Spot, Spots
+
+
+def write_labels(target: Source, labels: Spots) -> None:
+    def fields(spot: Spot) -> dict[str, str]:
+        return {"visibility": "visible" if spot.visible else UNSHOWN}
+
+    _write(target, labels, LABEL_FILES.get(family(labels.classes), LABEL_FILES[V2]), "annotations", fields)
+
+
+def write_predictions(target: Source, predictions: Spots) -> None:
+    def fields(spot: Spot) -> dict[str, str]:
+        return {"half": str(spot.half), "confidence": str(spot.confidence)}
+
+    _write(target, predictions, PREDICTION_FILE, "predictions", fields)
+
+
+def _write(target: Source, spots: Spots, name: str, key: str, fields: Callable[[Spot], dict]) -> None:
+    with zipfile.ZipFile(target, "w") as archive:
+        for game, rows in spots.rows().items():
+            entries = [
+                {"gameTime": _clock(spot), "label": spot.label, "position": str(spot.position_ms)}
+                | fields(spot)
+                for spot in rows
+            ]
+            member = zipfile.ZipInfo(f"{game}/{name}".lstrip("/"))  # undated: equal spots give equal bytes
+            member.external_attr = 0o644 << 16
+            archive.writestr(
+                member, msgspec.json.encode({"UrlLocal": game, key: entries}), zipfile.ZIP_DEFLATED
+            )
+
+
+def _clock(spot: Spot) -> str:
+    minutes, seconds = divmod(spot.position_ms // 1000, 60)
+    return f"{spot.half} - {minutes:02}:{seconds:02}"
