@@ -51,31 +51,23 @@ def audio_packets(
 
 
 def sound_blocks(
-    path: Path,
-    stream_index: int | None,
-    index: FrameIndex,
-    span: Span,
-    *,
-    rate: int,
-    channels: int,
-    count: int,
+    packets: Iterator[tuple[float, av.Packet]], start_s: float, count: int, rate: int, channels: int
 ) -> Iterator[Samples]:
-    """Exactly `count` samples from the start of the span. Where the file has no sound, they are silent."""
+    """Exactly `count` samples from `start_s` on. Where the packets give no sound, they are silent."""
     done = 0
-    if stream_index is not None:
-        for start_s, block in _decoded(audio_packets(path, stream_index, index, span), rate, channels):
-            start = round((start_s - span.start_s) * rate)
-            if not done or abs(start - done) > _SLIP_S * rate:
-                gap = min(start, count) - done
-                yield from _silence(gap, channels, rate)
-                done += max(gap, 0)
-                block = block[:, max(-gap, 0) :]
-            block = block[:, : count - done]
-            if block.size:
-                done += block.shape[1]
-                yield block
-            if done == count:
-                return
+    for block_s, block in _decoded(packets, rate, channels):
+        start = round((block_s - start_s) * rate)
+        if not done or abs(start - done) > _SLIP_S * rate:
+            gap = min(start, count) - done
+            yield from _silence(gap, channels, rate)
+            done += max(gap, 0)
+            block = block[:, max(-gap, 0) :]
+        block = block[:, : count - done]
+        if block.size:
+            done += block.shape[1]
+            yield block
+        if done == count:
+            return
     yield from _silence(count - done, channels, rate)
 
 

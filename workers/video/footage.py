@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import av
 import numpy as np
 
 from workers.errors import InputError
 from workers.progress import Progress, no_progress
 from workers.spans import SAME_FRAME_S, Span
-from workers.video.audio import Samples, sound_blocks
+from workers.video.audio import Samples, audio_packets, sound_blocks
 from workers.video.frames import Size
 from workers.video.index import Floats, FrameIndex, Ints, load_index
 from workers.video.picture import Picture
@@ -34,6 +35,18 @@ class VideoFile:
     @property
     def span(self) -> Span:
         return Span(self.start_s, self.start_s + self.info.duration_s)
+
+    def sound(self, file_s: float, count: int, *, rate: int, channels: int) -> Iterator[Samples]:
+        """Exactly `count` samples from a time in this file."""
+        return sound_blocks(
+            self.packets_of_sound(Span(file_s, file_s + count / rate)), file_s, count, rate, channels
+        )
+
+    def packets_of_sound(self, span: Span) -> Iterator[tuple[float, av.Packet]]:
+        """Those in and a little around a span of this file, each with its time."""
+        if self.info.audio_stream is None:
+            return iter(())
+        return audio_packets(self.path, self.info.audio_stream, self.index, span)
 
 
 class Footage:
@@ -71,6 +84,9 @@ class Footage:
         frame = self._first_from(video_s)
         return float(self.frame_times_s[frame]) if frame < len(self.frame_times_s) else self.duration_s
 
+    def file_at(self, video_s: float) -> VideoFile:
+        return next((f for f in self.files if video_s + SAME_FRAME_S < f.span.end_s), self.files[-1])
+
     def frames(self, start_s: float = 0.0, end_s: float | None = None) -> Iterator[Picture]:
         end = len(self.frame_times_s) if end_s is None else self._first_from(end_s)
         return self._pictures(np.arange(self._first_from(start_s), end))
@@ -89,16 +105,7 @@ class Footage:
             start_s, end_s = max(span.start_s, file.start_s), min(span.end_s, file.span.end_s)
             count = round((end_s - span.start_s) * rate) - round((start_s - span.start_s) * rate)
             if count > 0:
-                part = Span(start_s - file.start_s, end_s - file.start_s)
-                yield from sound_blocks(
-                    file.path,
-                    file.info.audio_stream,
-                    file.index,
-                    part,
-                    rate=rate,
-                    channels=channels,
-                    count=count,
-                )
+                yield from file.sound(start_s - file.start_s, count, rate=rate, channels=channels)
 
     def loudness_db(self, progress: Progress = no_progress, *, span: Span | None = None) -> Floats:
         """The mean power of each second from the start of the span, in dB of full scale, down to SILENCE_DB."""

@@ -13,6 +13,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from workers.spans import Span
 from workers.video.atomic import written_atomically
 from workers.video.media import open_media, read_only, read_packets
 
@@ -66,6 +67,9 @@ class FrameIndex:
         first_after = np.minimum.accumulate(frames[::-1])[::-1]
         own = self.packet_frames[self.key_packets]
         return np.maximum.accumulate(np.where(own == HIDDEN, first_after[self.key_packets], own))
+
+    def span_of(self, frames: range) -> Span:
+        return Span(float(self.times_s[frames.start]), float(self.times_s[frames.stop]))
 
     def keys_for(self, frames: Ints) -> Ints:
         """The key packet, by its place in `key_packets`, from which to decode each frame."""

@@ -7,13 +7,14 @@ from threading import get_ident
 
 import av
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, Interpolation, VideoReformatter
 
 from workers.video.frames import Box, Pixels, Size
 
 UNSPECIFIED = 2  # of a colour matrix, transfer or set of primaries
 HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
-_SD_LINES = 576  # players take untagged pictures up to this height as BT.601, and larger ones as BT.709
+_YUV_MATRICES = (1, 4, 5, 6, 7, 9)  # those that the scaler can convert
+_HD_WIDTH, _SD_LINES = 1280, 576  # untagged pictures are taken as BT.709 if HD, and as BT.601 if not
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,34 @@ class Orientation:
         return Box(top, left, bottom, right) if self.transposed else Box(left, top, right, bottom)
 
 
-def colour_matrix(picture: av.VideoFrame) -> int:
-    """The picture's YUV matrix as H.273 numbers it; for an untagged one, what a player would take."""
-    if picture.colorspace != UNSPECIFIED:
-        return picture.colorspace
-    return 1 if min(picture.width, picture.height) > _SD_LINES else 6
+@dataclass(frozen=True)
+class Colours:
+    """A picture's colour tags, as ITU-T H.273 numbers them."""
+
+    matrix: int
+    transfer: int
+    primaries: int
+    full_range: bool
+
+    @classmethod
+    def of(cls, picture: av.VideoFrame) -> "Colours":
+        full_range = picture.color_range == ColorRange.JPEG
+        return cls(picture.colorspace, picture.color_trc, picture.color_primaries, full_range)
+
+    def tag(self, codec: av.VideoCodecContext) -> None:
+        codec.colorspace, codec.color_trc, codec.color_primaries = self.matrix, self.transfer, self.primaries
+        codec.color_range = ColorRange.JPEG if self.full_range else ColorRange.MPEG
+
+
+def colour_matrix(tagged: int, size: Size) -> int:
+    """The tagged YUV matrix or, for an untagged picture, the one that a player would take."""
+    if tagged in _YUV_MATRICES:
+        return tagged
+    return 1 if max(size) >= _HD_WIDTH or min(size) > _SD_LINES else 6
+
+
+def _matrix(picture: av.VideoFrame) -> int:
+    return colour_matrix(picture.colorspace, (picture.width, picture.height))
 
 
 @dataclass(frozen=True)
@@ -111,13 +135,13 @@ def _part(picture: av.VideoFrame, box: Box) -> av.VideoFrame:
         rows = np.frombuffer(source, sample).reshape(source.height, -1)[y : y + target.height]
         into = np.frombuffer(target, sample).reshape(target.height, -1)
         into[:, : target.width] = rows[:, x : x + target.width]
-    part.colorspace, part.color_range = colour_matrix(picture), picture.color_range
+    part.colorspace, part.color_range = _matrix(picture), picture.color_range
     part.color_trc, part.color_primaries = picture.color_trc, picture.color_primaries
     return part
 
 
 def _convert(picture: av.VideoFrame, size: Size, pixel_format: str) -> Pixels:
-    picture.colorspace = colour_matrix(picture)
+    picture.colorspace = _matrix(picture)
     hdr = pixel_format != "gray" and picture.color_trc in HDR_TRANSFERS
     converted = _scaler((get_ident(), picture.width, picture.height, size, pixel_format)).reformat(
         picture,

@@ -21,7 +21,7 @@ from workers.video.media import (
     read_only,
     read_packets,
 )
-from workers.video.picture import HDR_TRANSFERS, Orientation
+from workers.video.picture import HDR_TRANSFERS, Colours, Orientation
 
 MAX_SIDE = 8192  # 8K, and the widest panoramic match cameras
 MAX_DURATION_S = 12 * 3600  # a whole tournament day
@@ -47,7 +47,9 @@ class VideoInfo:
     player_offset_s: float  # a browser's `currentTime` at the first frame
     orientation: Orientation
     interlaced: bool
-    hdr: bool
+    stored_size: tuple[int, int]
+    pixel_format: str
+    colours: Colours
     video_stream: int
     audio_stream: int | None
     sample_rate: int | None
@@ -55,6 +57,10 @@ class VideoInfo:
     @property
     def has_audio(self) -> bool:
         return self.audio_stream is not None
+
+    @property
+    def hdr(self) -> bool:
+        return self.colours.transfer in HDR_TRANSFERS
 
     @property
     def size(self) -> tuple[int, int]:
@@ -157,7 +163,9 @@ def _describe(path: Path, container: InputContainer) -> VideoInfo:
         player_offset_s=max(first_s, 0.0) if playable else 0.0,
         orientation=orientation,
         interlaced=bool(picture.interlaced_frame),
-        hdr=picture.color_trc in HDR_TRANSFERS,
+        stored_size=(picture.width, picture.height),
+        pixel_format=picture.format.name,
+        colours=Colours.of(picture),
         video_stream=video.index,
         audio_stream=audio.index if audio else None,
         sample_rate=audio.rate if audio else None,

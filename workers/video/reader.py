@@ -23,7 +23,7 @@ class Reader:
         self._container = open_media(self.path)
         stream = self._container.streams[self._stream_index]
         assert isinstance(stream, av.VideoStream)
-        self.stream = stream
+        self.stream, self.extradata = stream, stream.codec_context.extradata
         stream.thread_count = 1  # more threads finish sooner but cost more in all
         read_only(self._container, stream)
 

@@ -1,0 +1,87 @@
+"""Clips, reels and thumbnails."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from workers.errors import InputError
+from workers.progress import Progress, no_progress, part_of
+from workers.spans import Span
+from workers.video.atomic import written_atomically
+from workers.video.canvas import Canvas
+from workers.video.footage import Footage
+from workers.video.mp4 import write_mp4
+from workers.video.picture import Picture
+from workers.video.soundtrack import Piece, make_soundtrack
+from workers.video.splice import Splicer
+from workers.video.track import Track
+
+THUMBNAIL_SIDE = 640
+_PROGRESS_FRAMES = 10  # under a second's work even when encoding 4K
+_PICTURES_DONE, _SOUND_DONE = 0.85, 0.97
+
+
+def render_clip(
+    footage: Footage, segments: Sequence[Span], out: Path, *, progress: Progress = no_progress
+) -> None:
+    """Write the frames that the segments hold, in the order given, as one H.264/AAC MP4."""
+    _refuse_to_replace(footage, out)
+    runs = [run for segment in segments for run in footage.frames_in(segment)]
+    if not runs:
+        raise InputError(
+            f"{out.name}: the clip holds no frame of the video, which lasts {footage.duration_s:.1f} s. "
+            "Move its start or end."
+        )
+    pieces = [(file, file.index.span_of(frames)) for file, frames in runs]
+    canvas = _commonest_canvas(pieces)
+    frame_count = sum(len(frames) for _, frames in runs)
+
+    def report() -> None:
+        if len(track) % _PROGRESS_FRAMES == 0:
+            progress(_PICTURES_DONE * len(track) / frame_count)
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryFile(dir=out.parent) as spool:
+        track, duration_s = Track(spool), 0.0
+        for file, frames in runs:
+            with footage.reader(file) as reader:
+                Splicer(track, canvas, file, reader, frames, duration_s, report).run()
+            duration_s += file.index.span_of(frames).duration_s
+        sound = make_soundtrack(pieces, part_of(progress, _PICTURES_DONE, _SOUND_DONE))
+        write_mp4(out, canvas, track, sound, duration_s)
+    progress(1.0)
+
+
+def render_reel(clips: Sequence[Path], out: Path, *, progress: Progress = no_progress) -> None:
+    """Join clips. They are copied, except for any whose size or colours differ from most of the reel."""
+    footage = Footage(clips)
+    render_clip(footage, [Span(0.0, footage.duration_s)], out, progress=progress)
+
+
+def save_thumbnail(footage: Footage, video_s: float, out: Path) -> None:
+    """Write the frame on screen at that time as a JPEG."""
+    from PIL import Image
+
+    _refuse_to_replace(footage, out)
+    (frame,) = footage.frames_at([video_s])
+    info = footage.file_at(video_s).info
+    scale = min(THUMBNAIL_SIDE / max(info.size), 1)
+    size = (max(round(info.width * scale), 1), max(round(info.height * scale), 1))
+    if frame.stored.interlaced_frame:
+        canvas = Canvas.for_video(info)
+        frame = Picture(video_s, canvas.size, next(canvas.fit([frame.stored], info)))
+    with written_atomically(out) as partial:
+        Image.fromarray(frame.rgb(size)).save(partial, "JPEG", quality=85)
+
+
+def _commonest_canvas(pieces: Sequence[Piece]) -> Canvas:
+    lengths_s: defaultdict[Canvas, float] = defaultdict(float)
+    for file, span in pieces:
+        lengths_s[Canvas.for_video(file.info)] += span.duration_s
+    return max(lengths_s, key=lengths_s.__getitem__)
+
+
+def _refuse_to_replace(footage: Footage, out: Path) -> None:
+    if out.exists() and any(out.samefile(file.path) for file in footage.files):
+        raise InputError(f"{out}: writing here would replace a source video. Choose another name or folder.")
