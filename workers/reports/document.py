@@ -1,0 +1,161 @@
+"""A file being read: its content, parsed on demand and within limits, and the notes made on the way."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from workers.errors import InputError
+from workers.reports.result import Skipped, Tag
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+# The largest real files are StatsBomb's, of 3 to 5 MB, and Wikipedia's season pages, of up to 3 MB.
+MAX_BYTES = 20_000_000
+MAX_ROWS = 50_000  # lines, rows or instances; a league's whole season has about 8,000 events
+MAX_ELEMENTS = 300_000  # of a page; the largest seen have 25,000
+MAX_DEPTH = 500  # of a page, whose parsing slows with the square of it; real pages reach 40
+_QUOTED_CHARS = 120
+# A report is too short to tell one 8-bit code page from another, or UTF-16 without its mark from ASCII.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_TAG = re.compile(r"<(/?[A-Za-z][A-Za-z0-9]*)")
+_NEED_NO_END = frozenset(
+    "area base br col colgroup dd dt embed hr img input li link meta option p path source tbody td tfoot th "
+    "thead tr track use wbr circle rect line polygon polyline stop ellipse".split()
+)
+
+T = TypeVar("T")
+
+
+def tidy(text: str | None) -> str:
+    """One line with single spaces, and no control or zero-width characters."""
+    return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2060\ufeff]", " ", text or "").split())
+
+
+def text_of(node: "LexborNode | None") -> str:
+    return tidy(node.text()) if node else ""
+
+
+def classes_of(node: "LexborNode | None") -> list[str]:
+    return (node.attributes.get("class") or "").split() if node else []
+
+
+class Document:
+    def __init__(self, data: bytes, name: str, teams: tuple[str, str], codes: Mapping[str, str]) -> None:
+        self.data = data
+        self.name = name
+        self.teams = teams  # home and away as the caller knows them; either may be empty
+        self.codes = codes
+        self.warnings: list[str] = []
+        self.skipped: list[Skipped] = []
+        self.tags: list[Tag] = []
+        self.unmapped_codes: Counter[str] = Counter()
+        if len(data) > MAX_BYTES:
+            raise self.refuse(f"it is over {MAX_BYTES // 10**6} MB, far more than a match report")
+
+    def refuse(self, cause: str) -> InputError:
+        return InputError(f"{self.name}: {cause}.")
+
+    def warn(self, sentence: str) -> None:
+        if sentence not in self.warnings:
+            self.warnings.append(sentence)
+
+    def skip(self, text: str, cause: str, line: int | None = None) -> None:
+        text = tidy(text)
+        quoted = text if len(text) <= _QUOTED_CHARS else text[: _QUOTED_CHARS - 1] + "…"
+        self.skipped.append(Skipped(quoted, cause, line))
+
+    def limit_rows(self, count: int) -> None:
+        if count > MAX_ROWS:
+            raise self.refuse(f"it has more than {MAX_ROWS:,} rows; split it into several files")
+
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def text(self) -> str:
+        from charset_normalizer import from_bytes
+
+        if (decoded := from_bytes(self.data, cp_isolation=_ENCODINGS).best()) is None:
+            raise self.refuse("it is not text that can be read; save the report as CSV UTF-8 or as .xlsx")
+        return str(decoded)
+
+    @cached_property
+    def opening(self) -> str:
+        return self.text.lstrip()[:2000]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        self.limit_rows(max(self.text.count("\n"), self.text.count("\r")))
+        return re.split(r"\r\n|\r|\n", self.text)
+
+    @property
+    def is_json(self) -> bool:
+        return bool(re.match(r'\{\s*["}]|\[\s*[\[{\]"]', self.opening))
+
+    @property
+    def is_markup(self) -> bool:
+        return bool(re.match(r"<[!?A-Za-z]", self.opening))
+
+    @cached_property
+    def json(self) -> Any:
+        """The decoded content, or None when the file is of another kind."""
+        return self.decode_json(self.text) if self.is_json else None
+
+    def decode_json(self, text: str) -> Any:
+        try:
+            return msgspec.json.decode(text)
+        except RecursionError:
+            raise self.refuse("its JSON is nested hundreds of levels deep, as no match report is") from None
+        except msgspec.DecodeError as error:
+            raise self.refuse(f"its JSON is damaged or cut short ({error}); save it again") from None
+
+    def has_keys(self, *keys: str) -> bool:
+        return isinstance(self.json, dict) and all(key in self.json for key in keys)
+
+    def shaped(self, value: Any, shape: type[T], source: str) -> T:
+        """Decoded JSON as typed records, or a refusal that names the field at fault."""
+        try:
+            return msgspec.convert(value, shape, strict=False)
+        except msgspec.ValidationError as error:
+            raise self.refuse(f"it looks like {source} data, but is laid out differently ({error})") from None
+
+    def has_markup(self, *fragments: str) -> bool:
+        """A quick look before parsing: whether this is a page that holds any of these."""
+        return self.is_markup and any(fragment in self.text for fragment in fragments)
+
+    @cached_property
+    def html(self) -> "LexborHTMLParser":
+        from selectolax.lexbor import LexborHTMLParser
+
+        if self.text.count("<") > 2 * MAX_ELEMENTS:
+            raise self.refuse(f"the page has more than {MAX_ELEMENTS:,} elements, as no match report has")
+        open_tags: list[str] = []
+        for tag in _TAG.findall(self.text.lower()):
+            if tag[0] != "/":
+                if tag not in _NEED_NO_END:
+                    open_tags.append(tag)
+                    if len(open_tags) > MAX_DEPTH:
+                        raise self.refuse(f"the page is nested more than {MAX_DEPTH} levels deep")
+            elif tag[1:] not in _NEED_NO_END and tag[1:] in open_tags:
+                while open_tags.pop() != tag[1:]:
+                    pass
+        return LexborHTMLParser(self.text)
+
+    @cached_property
+    def xml(self) -> "Element":
+        from defusedxml import DefusedXmlException, ElementTree
+
+        if self.text.count("<") > 2 * MAX_ELEMENTS:
+            raise self.refuse(f"it has more than {MAX_ELEMENTS:,} elements; export fewer rows")
+        try:
+            return ElementTree.fromstring(self.text.lstrip())
+        except (ElementTree.ParseError, DefusedXmlException) as error:
+            raise self.refuse(f"its XML cannot be read ({error}); export it again") from None

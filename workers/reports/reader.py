@@ -1,0 +1,111 @@
+"""Read a match report of any source, told by its content and never by its name."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from workers.errors import InputError
+from workers.reports.document import MAX_BYTES, Document
+from workers.reports.result import Match, Report
+from workers.reports.scores import checked
+from workers.reports.sources import (
+    espn,
+    fbref,
+    flashscore_feed,
+    flashscore_mobile,
+    fotmob,
+    openfootball,
+    openligadb,
+    pasted,
+    statsbomb,
+    table,
+    tagging,
+    wikipedia,
+)
+
+
+class Source(Protocol):
+    def recognises(self, document: Document) -> bool: ...
+
+    def read(self, document: Document) -> list[Match]: ...
+
+
+# The first that recognises a file reads it. A workbook is no text, so tables lead; any text may be pasted.
+SOURCES: dict[str, Source] = {
+    "table": table,
+    "espn": espn,
+    "fotmob": fotmob,
+    "openligadb": openligadb,
+    "statsbomb": statsbomb,
+    "tagging": tagging,
+    "fbref": fbref,
+    "wikipedia": wikipedia,
+    "flashscore_mobile": flashscore_mobile,
+    "flashscore_feed": flashscore_feed,
+    "openfootball": openfootball,
+    "pasted": pasted,
+}
+_OTHER_FILES = {
+    b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file; save it as .xlsx or CSV, with no password",
+    b"%PDF": "it is a PDF; copy its events into a text file or a table",
+    b"{\\rtf": "it is rich text; save it as plain text",
+}
+
+
+def read_report(
+    data: bytes, name: str, *, teams: tuple[str, str] = ("", ""), codes: Mapping[str, str] | None = None
+) -> Report:
+    """Read a report, or raise `InputError` with the cause.
+
+    `teams` (home, away) give sides to the names in a table or in text. `codes` maps the codes of a tagging
+    export to a kind, a kind and a side ("goal home"), or "ignore".
+    """
+    document = Document(data, name, teams, codes or {})
+    for signature, cause in _OTHER_FILES.items():
+        if data.startswith(signature):
+            raise document.refuse(cause)
+    if not document.is_zip and not document.opening:
+        raise document.refuse("it is empty")
+    source = next((key for key, parser in SOURCES.items() if parser.recognises(document)), None)
+    if source is None:
+        raise document.refuse(_why_unknown(document))
+    matches = tuple(map(checked, SOURCES[source].read(document)))
+    if not matches:
+        raise document.refuse("it holds no match")
+    return Report(
+        name,
+        source,
+        matches,
+        tuple(document.warnings),
+        tuple(sorted(document.skipped, key=lambda skipped: skipped.line or 0)),
+        tuple(document.tags),
+        tuple(document.unmapped_codes.most_common()),
+    )
+
+
+def read_report_file(
+    path: Path, *, teams: tuple[str, str] = ("", ""), codes: Mapping[str, str] | None = None
+) -> Report:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    return read_report(data, str(path), teams=teams, codes=codes)
+
+
+def _why_unknown(document: Document) -> str:
+    known = "ESPN, FBref, Flashscore, FotMob, OpenLigaDB, StatsBomb, Wikipedia, Sportscode or Nacsport"
+    if document.has_keys("homeTeam", "awayTeam", "utcDate"):
+        return "it is a reply of football-data.org, which Touchline does not read: its free replies list no events"
+    if document.has_keys("incidents"):
+        return "it looks like Sofascore data, which Touchline does not read: saved copies contradict their own score"
+    if document.has_markup(
+        "Just a moment...", "cf-chl", "Access Denied", "403 Forbidden", "Too Many Requests"
+    ):
+        return (
+            "it is the page of a site turning a visitor away; open the match in a browser and save that page"
+        )
+    if document.has_markup("flashscore."):
+        return "this Flashscore page holds no events; save the match's summary from the mobile site, flashscore.mobi"
+    return f"it is {'JSON' if document.is_json else 'a page'} with no match report of {known} in it"

@@ -1,0 +1,181 @@
+"""openfootball's football.txt: a line for each match, then its scorers, then perhaps its line-ups."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from workers.reports.document import Document, tidy
+from workers.reports.entries import read_entries
+from workers.reports.minutes import MINUTE, PERIOD_ENDS, read_minute, run_on
+from workers.reports.result import SIDES, Incident, Match, Score
+from workers.reports.scores import read_score
+from workers.reports.teams import fold
+from workers.reports.words import goal_detail
+from workers.timeline.events import Side
+
+_LONGEST_LINE = 400
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
+_DATE = re.compile(
+    rf"\[?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(?:(?P<month>{_MONTH})[ /](?P<day>\d\d?)|(?P<day2>\d\d?) (?P<month2>{_MONTH}))\b(?![:.]\d)(?:,? (?P<year>\d{{4}})\b)?\]?",
+    re.I,
+)
+_TIME = re.compile(r"\d\d?[:.]\d\d(?: +\(?UTC[+-]?\d*\)?)?(?= |$)")
+_PAIR = r"\d\d?-\d\d?"
+_RESULT = rf"{_PAIR}(?:,? *(?:{_PAIR}(?!\d)|\({_PAIR}(?:, *{_PAIR})*\)|(?:a\.?e\.?t|pen|p|a\.?s\.?d\.?e\.?t)\b\.?(?:/g\.?g\.?)?))*"
+_NAME = r"[^\W_][^':;\[\]]*?"
+_MATCH_LINES = [
+    re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|-) +(?P<away>{_NAME}) +(?P<result>{_RESULT})"),
+    re.compile(rf"(?P<home>{_NAME}) +(?P<result>{_RESULT}) +(?P<away>{_NAME})"),
+    re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|-) +(?P<away>{_NAME})(?P<result>)"),
+]
+_CARDS = {"Y": "yellow", "Y/R": "second_yellow", "R": "red"}
+_CARD_LISTS = {"sent off": "red", "red cards": "red", "yellow cards": "yellow", "booked": "yellow"}
+_LINEUP_TOKEN = re.compile(rf"\[[^\]]*\]|[(),;]|\s-\s|{MINUTE}|(?:(?!\s-\s)[^\[(),;\d])+")
+
+
+@dataclass
+class _Block:
+    """A match line and what stands under it, by label; the scorers have none."""
+
+    match: Match
+    extra_time: bool
+    parts: list[tuple[str, int, list[str]]] = field(default_factory=list)  # label, line number, lines
+
+
+def recognises(document: Document) -> bool:
+    if document.is_json or document.is_markup:
+        return False
+    signs = re.search(
+        r"(?m)^\s*(=+ ?\w|[▪»]+ \w)|\[(Y|R|Y/R) \d+['+]|\d-\d.{0,60} @ \w", document.text[:100_000]
+    )
+    return bool(signs) and any(_match_line(_split_date(line)[1]) for line in document.lines[:500])
+
+
+def read(document: Document) -> list[Match]:
+    blocks: list[_Block] = []
+    year, date, is_open = 0, "", False
+    for number, raw in enumerate(document.lines, 1):
+        line = re.sub(r"#.*", "", raw).strip()
+        if not line:
+            continue
+        if line[0] in "=▪»" or re.match(r"(Group|Matchday|Round)\b[^:]*(\||$)", line):
+            if line[0] == "=" and (found := re.search(r"\b(18|19|20)\d\d\b", line)):
+                year, date = int(found[0]), ""
+            is_open = False
+            continue
+        when, rest = _split_date(line)
+        if when:
+            month = _MONTHS.index((when["month"] or when["month2"])[:3].lower()) + 1
+            # A season runs into the next year without saying so.
+            year = int(when["year"] or year + (bool(date) and int(date[5:7]) - month > 6))
+            date = f"{year}-{month:02}-{int(when['day'] or when['day2']):02}" if year > 1000 else ""
+        label = re.match(r"([^\W\d][^:(\[]{0,50}): *(.*)", line)
+        continues = (
+            is_open
+            and blocks[-1].parts
+            and blocks[-1].parts[-1][0]
+            and blocks[-1].parts[-1][2][-1].endswith((",", "-", ";"))
+        )
+        if not continues and (block := _match_line(rest)):
+            blocks.append(replace(block, match=replace(block.match, date=date)))
+            is_open = True
+        elif when or not rest:
+            is_open = False
+        elif not is_open or len(line) > _LONGEST_LINE:
+            document.skip(line, "it is no match, date or heading", number)
+        elif label or not blocks[-1].parts:
+            blocks[-1].parts.append((label[1], number, [label[2]]) if label else ("", number, [line]))
+        else:
+            blocks[-1].parts[-1][2].append(line)
+    return [_match(document, block) for block in blocks]
+
+
+def _split_date(line: str) -> tuple[re.Match[str] | None, str]:
+    """The date that opens a line, and what is left without it, a match number, the time and the ground."""
+    line = re.sub(r"^\(\d+\) +", "", line[:_LONGEST_LINE].partition("#")[0].partition("@")[0].strip())
+    if date := _DATE.match(line):
+        line = line[date.end() :].strip()
+    if time := _TIME.match(line):
+        line = line[time.end() :]
+    return date, tidy(line)
+
+
+def _match_line(line: str) -> _Block | None:
+    line, _, remark = line.partition(" [")
+    found = next(filter(None, (form.fullmatch(line) for form in _MATCH_LINES)), None)
+    if found is None:
+        return None
+    result = re.sub(r"\([^)]*\)", "", found["result"])
+    kicks = re.search(rf"({_PAIR}) *p", result)
+    played = re.search(_PAIR, result.replace(kicks[0], "") if kicks else result)
+    score: Score | None = read_score(played[0]) if played else None
+    match = Match(
+        found["home"],
+        found["away"],
+        score,
+        shootout=read_score(kicks[1]) if kicks else None,
+        finished=score is not None and "abandon" not in remark.lower(),
+        warnings=(f"The file says: {remark.strip('] ')}.",) if remark else (),
+    )
+    return _Block(match, extra_time="e" in result.replace("pen", ""))
+
+
+def _match(document: Document, block: _Block) -> Match:
+    match = block.match
+    events: list[Incident] = []
+    for label, number, lines in block.parts:
+        text = " ".join(lines)
+        if label in (match.home, match.away):
+            events += _lineup(document, SIDES[label != match.home], text, number)
+        elif not label or fold(label) in ("goals", *_CARD_LISTS):
+            events += _listed(document, match, _CARD_LISTS.get(fold(label), "goal"), text, number)
+        elif not re.match(r"(?i)(refs?|referees?|penalties|att|attendance|coach)\b", label):
+            document.skip(f"{label}: {text}", "it is not the line-up of either team", number)
+    last_period = len(PERIOD_ENDS) if block.extra_time else 2
+    for index, event in enumerate(events):
+        if event.minute and not event.added:
+            minute, added = run_on(event.minute, last_period)
+            events[index] = replace(event, minute=minute, added=added)
+    return replace(match, events=tuple(events))
+
+
+def _listed(document: Document, match: Match, kind: str, text: str, number: int) -> Iterator[Incident]:
+    """The home side's list, a semicolon, the away side's; one list of goals is of the side that scored."""
+    text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
+    only: Side | None = None
+    if kind == "goal" and match.score and 0 in match.score:
+        only = SIDES[match.score[0] == 0]
+    for entry in read_entries(text):
+        if entry.minute is None or len(entry.fields) > 1:
+            document.skip(str(entry), "it is not a name with a minute", number)
+            continue
+        side = SIDES[entry.group] if text.count(";") == 1 else only
+        detail = next(filter(None, map(goal_detail, entry.notes)), None)
+        yield Incident(kind, *entry.minute, side, "".join(entry.fields), detail)
+
+
+def _lineup(document: Document, side: Side, text: str, number: int) -> Iterator[Incident]:
+    """`A [Y 15'] (72' B (88' C))`: A is booked, B comes on for A, and C for B."""
+    names = [""]  # at each depth of brackets
+    minutes: list[tuple[int, int] | None] = [None]
+    for token in filter(None, map(tidy, _LINEUP_TOKEN.findall(text))):
+        if token == "(":
+            names.append("")
+            minutes.append(None)
+        elif token == ")" and len(names) > 1:
+            name, minute = names.pop(), minutes.pop()
+            if minute:
+                yield Incident("substitution", *minute, side, name, player_out=names[-1])
+            else:
+                document.skip(f"{names[-1]} ({name})", "the change has no minute", number)
+        elif token.startswith("["):
+            card = re.fullmatch(r"\[(Y/R|Y|R) (.*)\]", token)
+            if card and (minute := read_minute(card[2])):
+                yield Incident(_CARDS[card[1]], *minute, side, names[-1])
+            elif token.lower() != "[c]":
+                document.skip(f"{names[-1]} {token}", "it is not a card with a minute", number)
+        elif token[0].isdigit():
+            minutes[-1] = read_minute(token)
+        elif token not in ",;-)":
+            names[-1] = token
