@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from workers.timeline.kinds import CARDS
+
 Style = Literal["short", "full", "static"]
 
 
@@ -22,3 +24,36 @@ class ClipRule:
     search_s: float = 50  # the event's replays start within this long after it
     static_before_s: float = 10
     static_after_s: float = 25
+
+
+# A card needs its foul, which comes earlier than a goal's build-up; -12/+15 s is the same group's fallback.
+_CARD = ClipRule(
+    start_earliest_s=18,
+    start_latest_s=8,
+    start_default_s=12,
+    end_earliest_s=5,
+    end_latest_s=15,
+    trim_earliest_s=3,
+    trim_latest_s=8,
+    trim_default_s=6,
+    search_s=35,
+    static_before_s=12,
+    static_after_s=15,
+)
+# A substitution is never replayed: a replay that follows one fills the pause with something else.
+_SUBSTITUTION = ClipRule(
+    start_earliest_s=8,
+    start_latest_s=2,
+    start_default_s=5,
+    end_earliest_s=6,
+    end_latest_s=15,
+    search_s=0,
+    static_before_s=5,
+    static_after_s=15,
+)
+
+
+def default_rule(kind: str) -> ClipRule:
+    if kind in CARDS:
+        return _CARD
+    return _SUBSTITUTION if kind == "substitution" else ClipRule()

@@ -1,0 +1,154 @@
+"""The three clocks, and every conversion between them.
+
+*Video time* is seconds from the first frame. *Match time* is a period and the seconds since its kick-off.
+A *printed minute* is what a report gives: `23'` covers 22:00 to 22:59, and `45+2'` is in period 1.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+from typing import Literal, NamedTuple
+
+from workers.errors import InputError
+from workers.spans import Span
+from workers.timeline.events import Break, Period
+
+_TIME = re.compile(r"(?:(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,7}(?:\.\d*)?)")
+_MINUTE = re.compile(r"(\d{1,3})\s*[.'’′`´]?\s*(?:\+\s*(\d{1,2})\s*[.'’′`´]?)?")
+
+# A scorebug comes on late and goes off early, so its clock is trusted this far beyond where it was seen.
+_UNSEEN_S = 90
+
+
+def parse_time(text: str) -> float:
+    """Seconds from `754`, `12:34.5` or `1:02:03`; a leading minus is a time before the video starts."""
+    digits = text.strip().removeprefix("-")
+    if not (found := _TIME.fullmatch(digits)):
+        raise InputError(f"“{text}” is not a time. Write seconds or [H:]MM:SS, such as 754 or 12:34.")
+    hours, minutes, seconds = (float(part or 0) for part in found.groups())
+    return (3600 * hours + 60 * minutes + seconds) * (1 if digits == text.strip() else -1)
+
+
+def format_time(video_s: float) -> str:
+    """`[H:]MM:SS`, rounded down as a player shows it."""
+    minutes, seconds = divmod(int(abs(video_s)), 60)
+    sign = "-" if video_s <= -1 else ""
+    if minutes < 60:
+        return f"{sign}{minutes:02}:{seconds:02}"
+    return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def parse_minute(text: str) -> tuple[int, int]:
+    """The minute and the added minutes of `38`, `38'` or `45+2’`."""
+    if not (found := _MINUTE.fullmatch(text.strip())):
+        raise InputError(f"“{text}” is not a minute. Write it as a report does, such as 38 or 45+1.")
+    return int(found[1]), int(found[2] or 0)
+
+
+def format_minute(minute: int, added: int = 0) -> str:
+    return f"{minute}+{added}'" if added else f"{minute}'"
+
+
+class Minute(NamedTuple):
+    period: int
+    minute: int
+    added: int
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Unbroken play: within `span`, the period has run for `video_s - kickoff_s` seconds."""
+
+    span: Span
+    period: int
+    kickoff_s: float
+    source: Literal["clock", "person"] = "clock"
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """Where a game's periods lie in its video."""
+
+    stretches: tuple[Stretch, ...]  # in video order
+    period_minutes: tuple[int, ...]
+    duration_s: float
+
+    @property
+    def periods(self) -> tuple[Period, ...]:
+        groups = (list(group) for _, group in groupby(self.stretches, lambda stretch: stretch.period))
+        return tuple(Period(g[0].period, g[0].kickoff_s, g[-1].span.end_s, g[0].source) for g in groups)
+
+    @property
+    def breaks(self) -> tuple[Break, ...]:
+        return tuple(
+            Break(before.span.end_s, before.kickoff_s - after.kickoff_s)
+            for before, after in pairwise(self.stretches)
+            if before.period == after.period
+        )
+
+    def has(self, period: int) -> bool:
+        return any(stretch.period == period for stretch in self.stretches)
+
+    def has_room_for(self, period: int) -> bool:
+        """Whether a good part of a period with no known kick-off could be in the video."""
+        lengths_s = [60 * minutes for minutes in self.period_minutes]
+        earlier = [known for known in self.periods if known.number < period]
+        later = [known.kickoff_s for known in self.periods if known.number > period]
+        if period == 1 and not later:
+            return True
+        start_s = 0.0
+        if earlier:
+            own = [stretch for stretch in self.stretches if stretch.period == earlier[-1].number][-1]
+            start_s = own.kickoff_s + sum(lengths_s[own.period - 1 : period - 1])
+        return min(later, default=self.duration_s) - start_s >= lengths_s[period - 1] / 4
+
+    def minute_at(self, video_s: float) -> Minute | None:
+        """As a report would print it; None outside play."""
+        near = [stretch for stretch, reach in self._reaches() if reach.holds(video_s)]
+        if not near:
+            return None
+        stretch = min(near, key=lambda s: max(s.span.start_s - video_s, video_s - s.span.end_s))
+        last = sum(self.period_minutes[: stretch.period])
+        elapsed = max(0, math.floor((video_s - stretch.kickoff_s) / 60))
+        minute = sum(self.period_minutes[: stretch.period - 1]) + elapsed + 1
+        return Minute(stretch.period, min(minute, last), max(0, minute - last))
+
+    def period_of(self, minute: int, added: int = 0) -> int:
+        ends = list(accumulate(self.period_minutes))
+        period = next((number for number, end in enumerate(ends, 1) if minute <= end), len(ends))
+        # Some reports run the minutes on: 93 is 90+3 unless extra time was played.
+        if period == 3 and not added and not self.has(3) and not self.has_room_for(3):
+            return 2
+        return period
+
+    def window(self, minute: int, added: int = 0, period: int | None = None) -> Span | None:
+        """The video that a printed minute covers; None when the video does not hold it."""
+        period = period or self.period_of(minute, added)
+        # A change made in the interval is printed with the minute before it, and is first seen after it.
+        elapsed_s = 60 * max(0, minute + added - 1 - sum(self.period_minutes[: period - 1]))
+        parts = [
+            Span(
+                max(reach.start_s, stretch.kickoff_s + elapsed_s),
+                min(reach.end_s, stretch.kickoff_s + elapsed_s + 60),
+            )
+            for stretch, reach in self._reaches()
+            if stretch.period == period
+        ]
+        parts = [part for part in parts if part.duration_s > 0]
+        return Span(min(p.start_s for p in parts), max(p.end_s for p in parts)) if parts else None
+
+    def _reaches(self) -> list[tuple[Stretch, Span]]:
+        """Each stretch with the video that may belong to it, since a break lies anywhere in its gap."""
+        ends_s = [0.0, *(stretch.span.end_s for stretch in self.stretches)]
+        starts_s = [*(stretch.span.start_s for stretch in self.stretches), self.duration_s]
+        return [
+            (
+                stretch,
+                Span(
+                    max(before_s, stretch.kickoff_s, stretch.span.start_s - _UNSEEN_S),
+                    min(after_s, stretch.span.end_s + _UNSEEN_S),
+                ),
+            )
+            for stretch, before_s, after_s in zip(self.stretches, ends_s, starts_s[1:], strict=False)
+        ]
