@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from workers.errors import InputError
 from workers.scoring.problems import printable
@@ -25,6 +26,8 @@ MAX_FOLDER_DEPTH = 16  # the layout needs 3
 MAX_JSON_VALUES = 8_000_000  # bounds the memory of one file parsed without a schema
 _ZIP_INDEX_BYTES = 8 * 2**20  # a zip ends with its index, and this much of it shows an index too long
 _READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+LAYOUT_HINT = "Give a folder or zip with one folder a game (<league>/<season>/<game>/), or an OSL JSON file."
 
 
 class BadFile(Exception):
@@ -65,9 +68,6 @@ class Archive:
         )
 
 
-LAYOUT_HINT = "Give a folder or zip with one folder a game (<league>/<season>/<game>/), or an OSL JSON file."
-
-
 def read(member: Member) -> bytes:
     try:
         with member.open() as file:
@@ -101,8 +101,8 @@ def open_archive(source: Source, name: str = "") -> Iterator[Archive]:
             if path and path.is_dir():
                 members = _folder_members(path, name)
             else:
-                file = source if not isinstance(source, str | os.PathLike) else None
-                members = _file_members(file or stack.enter_context(Path(str(path)).open("rb")), name)
+                file = stack.enter_context(path.open("rb")) if path else cast(IO[bytes], source)
+                members = _file_members(file, name)
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror or error}.") from error
         yield Archive(name, members)
@@ -155,8 +155,6 @@ def _file_members(file: IO[bytes], name: str) -> list[Member]:
 
 
 def _reopen(file: IO[bytes]) -> IO[bytes]:
-    from io import BytesIO
-
     file.seek(0)
     return BytesIO(file.read(MAX_FILE_BYTES))
 

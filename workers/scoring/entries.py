@@ -102,7 +102,7 @@ class EntryReader:
         return Columns(*map(np.array, zip(*rows, strict=True)))
 
     def _read_clean(self, data: bytes) -> Columns | None:
-        entries: list[Any]
+        entries: Any
         entries = (
             _decode_annotations(data).annotations if self.labels else _decode_predictions(data).predictions
         )

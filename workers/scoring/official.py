@@ -62,8 +62,8 @@ class Matches:
                 )
                 for chosen in (rows, *hits)
             )
-            labelled = np.bincount(self.labels.game[self.labels.label == label], minlength=self.games)
-            kept, labelled = kept @ weights.T, labelled.astype(np.float32) @ weights.T
+            per_game = np.bincount(self.labels.game[self.labels.label == label], minlength=self.games)
+            kept, labelled = kept @ weights.T, per_game.astype(np.float32) @ weights.T
             for tolerance, true in enumerate(found):
                 precision = interpolated_precision(true @ weights.T, kept, labelled)
                 result[:, tolerance, label] = precision.mean(axis=0)

@@ -14,6 +14,13 @@ from workers.scoring.problems import quoted
 _HALF_VIDEO = re.compile(r"(?:half_?)?([12])(?:_.*)?")  # 1_224p.mkv, 2_ResNET_TF2_PCA512.npy, half1
 _WHOLE_VIDEO = re.compile(r"\d{3,4}p")  # 224p.mp4, as in the ball data
 _MEDIA_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,6}$")
+_FIELDS = {
+    "label": "label",
+    "position_ms": "position",
+    "confidence": "confidence",  # the library's predictions
+    "confidence_score": "confidence",  # the annotation tool's
+    "visibility": "visibility",
+}
 
 
 class _Input(msgspec.Struct):
@@ -71,9 +78,7 @@ def _game_and_half(path: str) -> tuple[Parts, int]:
 
 
 def _entry(event: dict[str, Any], half: int, start: datetime | None) -> dict[str, Any]:
-    names = {"position_ms": "position", "confidence_score": "confidence"}
-    entry = {name: event[name] for name in ("label", "confidence", "visibility") if name in event}
-    entry |= {ours: event[theirs] for theirs, ours in names.items() if theirs in event}
+    entry = {ours: event[theirs] for theirs, ours in _FIELDS.items() if theirs in event}
     if start and (instant := _instant(event.get("timestamp_utc"))):
         entry["position"] = (instant - start) // timedelta(milliseconds=1)
     return entry | {"half": half}

@@ -19,7 +19,7 @@ class Problem:
     fix: str
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.game, self.entry and f"entry {self.entry}"]))
+        place = ", ".join(filter(None, [self.game, f"entry {self.entry}" if self.entry else ""]))
         return f"{place}{': ' * bool(place)}{self.cause} {self.fix}"
 
 

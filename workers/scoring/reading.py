@@ -57,7 +57,7 @@ def read_labels(
         games, declared = _games(archive, LABEL_FILES[found or families[0]])
         if not games:
             raise InputError(f"{archive.name} holds no game. {LAYOUT_HINT}")
-        chosen = chosen or found or parse_classes(declared or V2)
+        chosen = chosen or parse_classes(declared or found or V2)
         reader = EntryReader(chosen, Findings(archive.name, lenient=lenient), labels=True)
         names = game_names([game.folder for game in games])
         for repeated in (game for game, count in Counter(names).items() if count > 1):
