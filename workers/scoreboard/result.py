@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from workers.spans import Span
 
+NO_BREAK_S = 2  # two spans whose clocks are this close where they meet have no break between them
+
 
 @dataclass(frozen=True)
 class ClockSpan:
@@ -13,6 +15,9 @@ class ClockSpan:
     end_s: float
     offset_s: float
     rate: int = 1  # 0 is a stopped clock, -1 counts down
+
+    def shown_s(self, video_s: float) -> float:
+        return self.rate * video_s + self.offset_s
 
 
 @dataclass(frozen=True)
@@ -30,3 +35,4 @@ class Scoreboard:
     scores: tuple[ScoreChange, ...] = ()  # the first score seen, then each change
     teams: tuple[str, str] | None = None  # as printed, in screen order
     hidden: tuple[Span, ...] = ()  # where the scorebug was looked for and was not on screen
+    added: tuple[ClockSpan, ...] = ()  # a second clock, of added time, while the first stands at 45:00

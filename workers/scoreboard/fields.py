@@ -1,0 +1,101 @@
+"""Reading one small crop that should hold a clock, a score or a number.
+
+A misreading rarely survives a change of scale, contrast or margin, so a crop is read in several views until
+they agree. When they do not, there is no reading.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from workers.scoreboard.ocr import read_line
+from workers.video.frames import Pixels
+
+Value = TypeVar("Value")
+Score = tuple[int, int]
+
+LAST_MINUTE = 139  # extra time and a long stoppage
+MOST_GOALS = 29
+DASHES = "-–—−一~·•.:：xX×*"
+_BARS = "|/丨｜"
+
+_CERTAIN = 0.99  # one view this confident needs no second
+_CONFIDENT = 0.9  # two such views, with none against, are enough
+_MAJORITY = 2.3  # otherwise the lead over all rivals that it takes, in summed confidence
+_FLAT = 24  # a crop with fewer grey levels than this between its extremes holds no text
+
+_CLOCK = re.compile(r"(?<!\d)(?:(\d{2,3}) ?\+ ?)?(\d{1,3}) ?[:：.'’;] ?([0-5]\d)(?!\d)")
+_CLOCK_WITHOUT_COLON = re.compile(r"^\D?()(\d{2}) ?([0-5]\d)\D?$")  # it blinks, or is lost in a small picture
+_PAIR = re.compile(rf"^\D{{0,2}}?(\d{{1,2}})(?: ?[{re.escape(DASHES + _BARS)}] ?| +)(\d{{1,2}})\D{{0,2}}$")
+_NUMBER = re.compile(r"^ ?(\d{1,2}) ?$")
+
+
+def read_clock(rgb: Pixels) -> int | None:
+    """The seconds that a crop shows as `M:SS`, or as `45+M:SS`."""
+
+    def seconds(match: re.Match[str]) -> int | None:
+        minutes = int(match[1] or 0) + int(match[2])
+        padded = len(match[2]) == 3 and match[2].startswith("0")
+        return None if minutes > LAST_MINUTE or (padded and match[1]) else minutes * 60 + int(match[3])
+
+    return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON), seconds)
+
+
+def read_pair(rgb: Pixels) -> Score | None:
+    """The score that a crop shows as two numbers with a dash, bar or gap between them."""
+
+    def score(match: re.Match[str]) -> Score | None:
+        pair = int(match[1]), int(match[2])
+        return pair if max(pair) <= MOST_GOALS else None
+
+    return _vote(rgb, (_PAIR,), score)
+
+
+def read_number(rgb: Pixels) -> int | None:
+    """One side's goals, alone in a crop."""
+    return _vote(rgb, (_NUMBER,), lambda match: int(match[1]) if int(match[1]) <= MOST_GOALS else None)
+
+
+def read_name(rgb: Pixels) -> str:
+    return "" if np.ptp(rgb) < _FLAT else "".join(glyph.character for glyph in read_line(rgb)).strip()
+
+
+def _views(rgb: Pixels) -> Iterator[tuple[Pixels, float]]:
+    """The crop in several guises, each with the factor to widen it by."""
+    yield rgb, 1.1
+    gray = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    gray = cv2.resize(gray, None, fx=64 / len(gray), fy=64 / len(gray), interpolation=cv2.INTER_CUBIC)
+    darkest, lightest = np.percentile(gray[12:-12], (1, 99))
+    levels = np.clip((gray - darkest) * 255 / max(1, lightest - darkest), 0, 255).astype(np.uint8)
+    plain = np.dstack([levels] * 3)
+    yield plain[4:-4], 1.4
+    yield 255 - plain, 0.9
+    yield np.pad(plain, ((8, 8), (8, 8), (0, 0)), mode="edge"), 1.5
+    yield 255 - plain[7:-7], 1.1
+
+
+def _vote(
+    rgb: Pixels, patterns: tuple[re.Pattern[str], ...], value_of: Callable[[re.Match[str]], Value | None]
+) -> Value | None:
+    if min(rgb.shape[:2]) < 3 or np.ptp(rgb) < _FLAT:
+        return None
+    votes: defaultdict[Value, list[float]] = defaultdict(list)
+    for tried, (view, stretch) in enumerate(_views(rgb), 1):
+        glyphs = read_line(view, stretch=stretch, numeric=True)
+        text = "".join(glyph.character for glyph in glyphs)
+        match = next(filter(None, (pattern.search(text) for pattern in patterns)), None)
+        if match and (value := value_of(match)) is not None:
+            digits = [glyph for glyph in glyphs[match.start() : match.end()] if glyph.character.isdigit()]
+            votes[value].append(min(glyph.confidence for glyph in digits))
+            best = sorted(votes[value], reverse=True)
+            unopposed = len(votes) == 1
+            if unopposed and (best[0] >= _CERTAIN if tried == 1 else min([*best, 0][:2]) >= _CONFIDENT):
+                return value
+        elif not votes and (tried == 2 or not any(map(str.isdigit, text))):
+            return None
+    total = sum(map(sum, votes.values()))
+    return next((value for value, own in votes.items() if 2 * sum(own) - total >= _MAJORITY), None)

@@ -1,0 +1,100 @@
+"""The baseline: game synchronisation as in section 4.2 of SoccerNet (Giancola et al., 2018).
+
+The deviation of each pixel over 200 random frames gives candidates for the clock, Tesseract reads them in
+every one of those frames, and RANSAC fits the readings. It reads no score. The paper gives no thresholds,
+so those here are ours.
+"""
+
+import os
+import re
+import shutil
+
+import cv2
+import numpy as np
+import pytesseract
+
+from workers.errors import InputError
+from workers.progress import Progress
+from workers.scoreboard.boxes import grown
+from workers.scoreboard.fit import Reading, fit_clock
+from workers.scoreboard.result import ClockSpan, Scoreboard
+from workers.video.frames import Box, FrameSource, Pixels, Size
+
+FRAMES = 200
+_GRID = 640, 360
+_CANDIDATES = 8
+_TRIAL_FRAMES = 6  # a candidate that shows no time in this many frames is not read in the others
+_TEXT_HEIGHT = 48
+_TIME = re.compile(r"(?<!\d)(\d{1,3}) ?: ?([0-5]\d)(?!\d)")
+
+
+def read_as_the_paper(source: FrameSource, progress: Progress) -> Scoreboard:
+    _require_tesseract()
+    count = min(FRAMES, len(source.frame_times_s))
+    times_s = np.sort(np.random.default_rng(0).choice(source.frame_times_s, count, replace=False)).tolist()
+    grays = []
+    for frame in source.frames_at(times_s):
+        grays.append(frame.gray(_GRID))
+        progress(0.3 * len(grays) / count)
+    candidates = _candidates(np.stack(grays), frame.size)
+    trial = list(source.frames_at(times_s[:: -(-count // _TRIAL_FRAMES)]))
+    hits = []
+    for box in candidates:
+        hits.append(len({_time_in(frame.crop(box)) for frame in trial} - {None}))
+        progress(0.3)
+    if not any(hits):
+        return Scoreboard()
+    box, readings = candidates[int(np.argmax(hits))], []
+    for done, frame in enumerate(source.frames_at(times_s), 1):
+        if (shown_s := _time_in(frame.crop(box))) is not None:
+            readings.append(Reading(frame.video_s, shown_s))
+        progress(0.3 + 0.7 * done / count)
+    return Scoreboard(tuple(fit_clock(readings)))
+
+
+def read_picture_as_the_paper(rgb: Pixels) -> Scoreboard:
+    """One picture has no deviation, so every line of text in it is a candidate."""
+    _require_tesseract()
+    gray = np.asarray(cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), _GRID, interpolation=cv2.INTER_AREA))
+    for box in _candidates(gray[None], (rgb.shape[1], rgb.shape[0])):
+        if (shown_s := _time_in(rgb[box.top : box.bottom, box.left : box.right])) is not None:
+            return Scoreboard((ClockSpan(0.0, 0.0, float(shown_s)),))
+    return Scoreboard()
+
+
+def _require_tesseract() -> None:
+    if not shutil.which(pytesseract.pytesseract.tesseract_cmd):
+        raise InputError(
+            "The paper's method needs the program tesseract, which is not installed. "
+            "Install it (on Debian: apt install tesseract-ocr), or use the default method."
+        )
+    os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # its threads only spin on crops this small
+
+
+def _candidates(grays: Pixels, size: Size) -> list[Box]:
+    """Lines of sharp edges in the typical frame whose pixels deviate least, best first."""
+    typical = np.median(grays, axis=0).astype(np.float32)
+    deviation = sum(np.abs(gray - typical) for gray in grays) / len(grays)
+    edges = np.abs(cv2.Sobel(typical, cv2.CV_32F, 1, 0)) / (
+        1 + deviation / max(1, float(np.median(deviation)))
+    )
+    strokes = (edges > 0.25 * np.percentile(edges, 99.95)).view(np.uint8)
+    lines = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
+    lines = cv2.morphologyEx(lines, cv2.MORPH_OPEN, np.ones((4, 12), np.uint8))
+    across, down = size[0] / _GRID[0], size[1] / _GRID[1]
+    ranked = []
+    for x, y, w, h, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
+        if h <= 30:
+            box = Box(round(x * across), round(y * down), round((x + w) * across), round((y + h) * down))
+            ranked.append((-edges[y : y + h, x : x + w].mean(), grown(box, 7 * across, 2 * down, size)))
+    return [box for _, box in sorted(ranked)[:_CANDIDATES]]
+
+
+def _time_in(rgb: Pixels) -> int | None:
+    zoom = _TEXT_HEIGHT / len(rgb)
+    gray = cv2.resize(
+        cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC
+    )
+    dark_on_light = 255 - gray if np.median(gray) < 128 else gray
+    time = _TIME.search(pytesseract.image_to_string(dark_on_light, config="--psm 7"))
+    return int(time[1]) * 60 + int(time[2]) if time else None
