@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workers.errors import InputError
+from workers.reports.names import fold, likeness
 from workers.reports.result import Incident, Match, Report, opposite
-from workers.reports.teams import fold, likeness
 from workers.timeline.events import Claim
 
 _LISTED_CHOICES = 20
@@ -113,6 +113,7 @@ def _claim(event: Incident) -> Claim:
         minute=event.minute,
         added=event.added,
         period=event.period,
+        clock_s=event.clock_s,
         side=event.side,
         player=event.player,
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from workers.errors import InputError
-from workers.reports.teams import fold
+from workers.reports.names import fold
 from workers.timeline.clocks import parse_time
 
 # For each role, the headings in order of preference, without spaces or accents.
@@ -74,6 +74,7 @@ def read_seconds(cells: Sequence[str]) -> list[float | None]:
 
 def _seconds(cell: str) -> float | None:
     try:
-        return parse_time(re.sub(r",(?=\d{1,2}$)", ".", re.sub(r"\s?s(ec)?$", "", cell)))
+        seconds = parse_time(re.sub(r",(?=\d{1,2}$)", ".", re.sub(r"\s?s(ec)?$", "", cell)))
     except InputError:
         return None
+    return seconds if seconds >= 0 else None

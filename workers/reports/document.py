@@ -22,12 +22,9 @@ MAX_ROWS = 50_000  # lines, rows or instances; a league's whole season has about
 MAX_ELEMENTS = 300_000  # of a page; the largest seen have 25,000
 MAX_DEPTH = 500  # of a page, whose parsing slows with the square of it; real pages reach 40
 _QUOTED_CHARS = 120
-# A report is too short to tell one 8-bit code page from another, or UTF-16 without its mark from ASCII.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _TAG = re.compile(r"<(/?[A-Za-z][A-Za-z0-9]*)")
 _NEED_NO_END = frozenset(
-    "area base br col colgroup dd dt embed hr img input li link meta option p path source tbody td tfoot th "
-    "thead tr track use wbr circle rect line polygon polyline stop ellipse".split()
+    ["area", "base", "br", "col", "colgroup", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta", "option", "p", "path", "source", "tbody", "td", "tfoot", "th", "thead", "tr", "track", "use", "wbr", "circle", "rect", "line", "polygon", "polyline", "stop", "ellipse"]
 )
 
 T = TypeVar("T")
@@ -81,11 +78,9 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        from charset_normalizer import from_bytes
+        from bs4 import UnicodeDammit
 
-        if (decoded := from_bytes(self.data, cp_isolation=_ENCODINGS).best()) is None:
-            raise self.refuse("it is not text that can be read; save the report as CSV UTF-8 or as .xlsx")
-        return str(decoded)
+        return UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
     @cached_property
     def opening(self) -> str:

@@ -80,9 +80,7 @@ def _keep_shirt_numbers(tokens: list[_Token]) -> list[_Token]:
             token.kind == "minute"
             and token.text.isdigit()
             and (ahead[:1] in (["minute"], ["number"]) or (opens and ahead == ["words", "minute"]))
-        ):
-            token = _Token("words", token.text)
-        elif (
+        ) or (
             token.kind == "minute"
             and token.text.isdigit()
             and kept
@@ -99,7 +97,7 @@ def _keep_shirt_numbers(tokens: list[_Token]) -> list[_Token]:
 def _attach(entry: Entry, token: _Token) -> None:
     if token.kind == "score":
         entry.score = read_score(token.text)
-    elif token.kind == "note" or goal_detail(token.text) and len(token.text) > 1 or token.text == "p":
+    elif token.kind == "note" or (goal_detail(token.text) and len(token.text) > 1) or token.text == "p":
         entry.notes.append(token.text)
     else:
         entry.fields.append(token.text)
@@ -138,7 +136,7 @@ def _name_first(tokens: list[_Token]) -> list[Entry]:
             waiting, closed = Entry(), False
         elif token.kind in ("group", "comma"):
             named = any(not meaning(words) for words in waiting.fields)
-            if token.kind == "group" and waiting.fields or named and not _minute_comes_next(tokens, index):
+            if (token.kind == "group" and waiting.fields) or (named and not _minute_comes_next(tokens, index)):
                 waiting.group = group
                 entries.append(waiting)
                 waiting = Entry()

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from workers.reports.minutes import TICK
+from workers.reports.names import likeness
 from workers.reports.result import Score
-from workers.reports.teams import likeness
 
 _LONGEST_CHARS = 600  # with both sides' scorers in brackets
 _LABEL = re.compile(
@@ -13,12 +13,12 @@ _LABEL = re.compile(
 )
 _TAIL = re.compile(r"\s*(?:[,(]?\s*\b(?:a\.?e\.?t|ft)\b\.?\)?|\((?:ht:? ?)?\d+ ?[-–:] ?\d+\))\s*", re.I)
 _INTERVAL = re.compile(r"\b(?:ht|half[- ]?time|agg\w*|pens|penalties)\b", re.I)
-_TEAM = r"(?:\d{1,4}\.? )?[^\W\d_][^,;:()\t+]{0,50}?"
+_TEAM = r"(?:\d{1,4}\.? )?[^\W\d_][^,;:()\t+@=]{0,50}?"
 _SCORERS = r"(?:[^()]|\([^()]*\))*"
 _FORMS = [
-    re.compile(rf"(?P<home>{_TEAM})\s+(?P<h>\d\d?)\s?[-–—:]\s?(?P<a>\d\d?)\s+(?P<away>{_TEAM})"),
+    re.compile(rf"(?P<home>{_TEAM})\s+(?P<h>[12]?\d)\s?[-–—:]\s?(?P<a>[12]?\d)\s+(?P<away>{_TEAM})"),
     re.compile(
-        rf"(?P<home>{_TEAM}) (?:vs?\.?|[-–—]) (?P<away>{_TEAM})[\s,:]+(?P<h>\d\d?)\s?[-–—:]\s?(?P<a>\d\d?)",
+        rf"(?P<home>{_TEAM}) (?:vs?\.?|[-–—]) (?P<away>{_TEAM})[\s,:]+(?P<h>[12]?\d)\s?[-–—:]\s?(?P<a>[12]?\d)",
         re.I,
     ),
     re.compile(rf"(?P<home>{_TEAM}) (?:v|vs\.?|Vs\.?|VS) (?P<away>{_TEAM})(?:\s*(?:[,(]| [-–—] ).*)?"),

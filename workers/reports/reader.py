@@ -1,5 +1,6 @@
 """Read a match report of any source, told by its content and never by its name."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +12,7 @@ from workers.reports.scores import checked
 from workers.reports.sources import (
     espn,
     fbref,
+    flashscore_commentary,
     flashscore_feed,
     flashscore_mobile,
     fotmob,
@@ -37,6 +39,7 @@ SOURCES: dict[str, Source] = {
     "fotmob": fotmob,
     "openligadb": openligadb,
     "statsbomb": statsbomb,
+    "flashscore_commentary": flashscore_commentary,
     "tagging": tagging,
     "fbref": fbref,
     "wikipedia": wikipedia,
@@ -45,6 +48,7 @@ SOURCES: dict[str, Source] = {
     "openfootball": openfootball,
     "pasted": pasted,
 }
+_STRAY_CONTROLS = 10  # in the first 2,000 characters, where compressed data has about 70
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file; save it as .xlsx or CSV, with no password",
     b"%PDF": "it is a PDF; copy its events into a text file or a table",
@@ -66,6 +70,8 @@ def read_report(
             raise document.refuse(cause)
     if not document.is_zip and not document.opening:
         raise document.refuse("it is empty")
+    if not document.is_zip and len(re.findall("[\x00-\x08]", document.opening)) > _STRAY_CONTROLS:
+        raise document.refuse("it is not text or a workbook; save the report as CSV UTF-8 or as .xlsx")
     source = next((key for key, parser in SOURCES.items() if parser.recognises(document)), None)
     if source is None:
         raise document.refuse(_why_unknown(document))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from workers.reports.names import fold
 from workers.reports.result import SIDES, Incident, Match, Score, opposite
-from workers.reports.teams import fold
 from workers.timeline.events import Side
 
 

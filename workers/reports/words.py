@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from workers.reports.names import fold
 from workers.reports.result import Detail
-from workers.reports.teams import fold
 from workers.timeline.kinds import kind_of
 
 SYMBOLS = {"🟨🟥": "second yellow", "⚽": "goal", "🟨": "yellow", "🟥": "red", "🔄": "sub", "🔁": "sub"}

@@ -7,27 +7,37 @@ from dataclasses import dataclass, field, replace
 from workers.reports.document import Document, tidy
 from workers.reports.entries import read_entries
 from workers.reports.minutes import MINUTE, PERIOD_ENDS, read_minute, run_on
+from workers.reports.names import fold
 from workers.reports.result import SIDES, Incident, Match, Score
 from workers.reports.scores import read_score
-from workers.reports.teams import fold
 from workers.reports.words import goal_detail
 from workers.timeline.events import Side
 
 _LONGEST_LINE = 400
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
-_DATE = re.compile(
-    rf"\[?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(?:(?P<month>{_MONTH})[ /](?P<day>\d\d?)|(?P<day2>\d\d?) (?P<month2>{_MONTH}))\b(?![:.]\d)(?:,? (?P<year>\d{{4}})\b)?\]?",
-    re.I,
+_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept"
+_WEEKDAY = r"(?:mo|tu|we|th|fr|sa|su)(?:[a-z]{0,4}day|[a-z]{0,2}),? +"
+_DATES = [
+    re.compile(rf"\[?(?:{_WEEKDAY})?{form}(?![\d:'+-])(?:,? (?P<year>\d{{4}})\b)?\]?", re.I)
+    for form in (rf"(?P<month>{_MONTH})[ /](?P<day>\d\d?)", rf"(?P<day>\d\d?) (?P<month>{_MONTH})\b")
+] + [
+    re.compile(
+        rf"\[?(?:{_WEEKDAY})?(?P<day>\d\d?)[./](?P<month>0?[1-9]|1[0-2])[./](?P<year>\d{{4}}|\d\d)?(?!\d)\]?",
+        re.I,
+    )
+]
+_TIME = re.compile(
+    r"\d\d?[:.]\d\d(?: +(?:\(?UTC[+-]?\d*\)?|[BCEW]E?S?T\b|GMT\b|\(\d\d?:\d\d[^()]*\)))*(?= |$)"
 )
-_TIME = re.compile(r"\d\d?[:.]\d\d(?: +\(?UTC[+-]?\d*\)?)?(?= |$)")
 _PAIR = r"\d\d?-\d\d?"
 _RESULT = rf"{_PAIR}(?:,? *(?:{_PAIR}(?!\d)|\({_PAIR}(?:, *{_PAIR})*\)|(?:a\.?e\.?t|pen|p|a\.?s\.?d\.?e\.?t)\b\.?(?:/g\.?g\.?)?))*"
-_NAME = r"[^\W_][^':;\[\]]*?"
+_NAME = r"(?!.*\d \d+ \d)[^\W_](?:[^':;,()\[\]]|(?<!\d)'|\([A-Z]{2,3}\))*?"  # not a row of a league table
 _MATCH_LINES = [
     re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|-) +(?P<away>{_NAME}) +(?P<result>{_RESULT})"),
-    re.compile(rf"(?P<home>{_NAME}) +(?P<result>{_RESULT}) +(?P<away>{_NAME})"),
-    re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|-) +(?P<away>{_NAME})(?P<result>)"),
+    re.compile(
+        rf"(?P<home>{_NAME}) +(?P<result>{_RESULT}) +(?P<away>{_NAME})(?: \((?P<after>aet[^()]*|{_PAIR} pen\.?)\))?"
+    ),
+    re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|n/p|w/o) +(?P<away>{_NAME})(?P<result>)"),
 ]
 _CARDS = {"Y": "yellow", "Y/R": "second_yellow", "R": "red"}
 _CARD_LISTS = {"sent off": "red", "red cards": "red", "yellow cards": "yellow", "booked": "yellow"}
@@ -46,6 +56,8 @@ class _Block:
 def recognises(document: Document) -> bool:
     if document.is_json or document.is_markup:
         return False
+    if re.match(r"(?:#.*\s+)*= \w", document.opening):
+        return True
     signs = re.search(
         r"(?m)^\s*(=+ ?\w|[▪»]+ \w)|\[(Y|R|Y/R) \d+['+]|\d-\d.{0,60} @ \w", document.text[:100_000]
     )
@@ -59,46 +71,58 @@ def read(document: Document) -> list[Match]:
         line = re.sub(r"#.*", "", raw).strip()
         if not line:
             continue
-        if line[0] in "=▪»" or re.match(r"(Group|Matchday|Round)\b[^:]*(\||$)", line):
+        if line[0] in "=▪»" or re.match(r"(?i)((group|matchday|round)\b[^:]*(\||$)|[a-z -]*finals?$)", line):
             if line[0] == "=" and (found := re.search(r"\b(18|19|20)\d\d\b", line)):
                 year, date = int(found[0]), ""
             is_open = False
             continue
         when, rest = _split_date(line)
         if when:
-            month = _MONTHS.index((when["month"] or when["month2"])[:3].lower()) + 1
-            # A season runs into the next year without saying so.
-            year = int(when["year"] or year + (bool(date) and int(date[5:7]) - month > 6))
-            date = f"{year}-{month:02}-{int(when['day'] or when['day2']):02}" if year > 1000 else ""
+            year, date = _dated(when, year, date)
         label = re.match(r"([^\W\d][^:(\[]{0,50}): *(.*)", line)
-        continues = (
-            is_open
-            and blocks[-1].parts
-            and blocks[-1].parts[-1][0]
-            and blocks[-1].parts[-1][2][-1].endswith((",", "-", ";"))
-        )
-        if not continues and (block := _match_line(rest)):
+        if block := _match_line(rest):
             blocks.append(replace(block, match=replace(block.match, date=date)))
             is_open = True
-        elif when or not rest:
+        elif not rest and not re.search(_PAIR, line.partition("@")[2]):
             is_open = False
-        elif not is_open or len(line) > _LONGEST_LINE:
+        elif not (
+            is_open := is_open and not (when or "@" in line or _TIME.match(line) or len(line) > _LONGEST_LINE)
+        ):
+            # Perhaps a match in a form not known: its scorers must not go to the match above.
             document.skip(line, "it is no match, date or heading", number)
         elif label or not blocks[-1].parts:
             blocks[-1].parts.append((label[1], number, [label[2]]) if label else ("", number, [line]))
+        elif not blocks[-1].parts[-1][0] and _is_closed(" ".join(blocks[-1].parts[-1][2])):
+            document.skip(line, "it follows the list of scorers", number)
         else:
             blocks[-1].parts[-1][2].append(line)
     return [_match(document, block) for block in blocks]
 
 
+def _is_closed(scorers: str) -> bool:
+    return scorers[0] in "([" and len(re.findall(r"[(\[]", scorers)) == len(re.findall(r"[)\]]", scorers))
+
+
+def _dated(when: re.Match[str], year: int, last: str) -> tuple[int, str]:
+    """The year and the ISO date, which is empty while no year has been given."""
+    name = when["month"][:3].lower()
+    month = int(name) if name.isdigit() else [month[:3] for month in _MONTHS].index(name) + 1
+    if when["year"]:
+        year = int(when["year"]) + (year // 100 * 100 if len(when["year"]) == 2 else 0)
+    elif last and int(last[5:7]) - month > 6:  # a season runs into the next year without saying so
+        year += 1
+    return year, f"{year}-{month:02}-{int(when['day']):02}" if year > 1000 else ""
+
+
 def _split_date(line: str) -> tuple[re.Match[str] | None, str]:
     """The date that opens a line, and what is left without it, a match number, the time and the ground."""
-    line = re.sub(r"^\(\d+\) +", "", line[:_LONGEST_LINE].partition("#")[0].partition("@")[0].strip())
-    if date := _DATE.match(line):
+    line = re.sub(r"^\(\d+\) +", "", line[:_LONGEST_LINE].partition("#")[0].strip())
+    if date := next(filter(None, (form.match(line) for form in _DATES)), None):
         line = line[date.end() :].strip()
     if time := _TIME.match(line):
         line = line[time.end() :]
-    return date, tidy(line)
+    line = re.sub(r"^ *@.*?(?: {2}|\t|$)", "", line)  # the ground may come first
+    return date, tidy(line.partition("@")[0])
 
 
 def _match_line(line: str) -> _Block | None:
@@ -106,8 +130,8 @@ def _match_line(line: str) -> _Block | None:
     found = next(filter(None, (form.fullmatch(line) for form in _MATCH_LINES)), None)
     if found is None:
         return None
-    result = re.sub(r"\([^)]*\)", "", found["result"])
-    kicks = re.search(rf"({_PAIR}) *p", result)
+    result = re.sub(r"\([^)]*\)", "", found["result"]) + f" {found.groupdict().get('after') or ''}"
+    kicks = re.search(rf"({_PAIR}) *(?:on )?p", result)
     played = re.search(_PAIR, result.replace(kicks[0], "") if kicks else result)
     score: Score | None = read_score(played[0]) if played else None
     match = Match(
@@ -132,11 +156,18 @@ def _match(document: Document, block: _Block) -> Match:
             events += _listed(document, match, _CARD_LISTS.get(fold(label), "goal"), text, number)
         elif not re.match(r"(?i)(refs?|referees?|penalties|att|attendance|coach)\b", label):
             document.skip(f"{label}: {text}", "it is not the line-up of either team", number)
+    # A list of cards may not say whose they are; the line-ups do.
+    squads = [
+        (SIDES[label != match.home], " ".join(lines))
+        for label, _, lines in block.parts
+        if label in (match.home, match.away)
+    ]
     last_period = len(PERIOD_ENDS) if block.extra_time else 2
     for index, event in enumerate(events):
-        if event.minute and not event.added:
-            minute, added = run_on(event.minute, last_period)
-            events[index] = replace(event, minute=minute, added=added)
+        minute, added = run_on(event.minute or 0, last_period)
+        sides = [side for side, names in squads if event.kind != "goal" and event.player in names]
+        side = event.side or (sides[0] if len(sides) == 1 else None)
+        events[index] = replace(event, minute=minute, added=event.added or added, side=side)
     return replace(match, events=tuple(events))
 
 

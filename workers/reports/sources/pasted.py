@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from workers.reports.document import Document, tidy
 from workers.reports.entries import Entry, read_entries
-from workers.reports.result import SIDES, Detail, Incident, Match, Score
 from workers.reports.headlines import read_headline
+from workers.reports.names import PARTICLES, fold, side_of
+from workers.reports.result import SIDES, Detail, Incident, Match, Score
 from workers.reports.scores import credit_own_goals, scoring_side
-from workers.reports.teams import fold, side_of
 from workers.reports.words import SYMBOLS, Meaning, goal_detail, is_manner, is_no_event, meaning
 from workers.timeline.events import Side
 from workers.timeline.kinds import CARDS
@@ -19,9 +19,6 @@ _MOST_GOALS_COUNTED = 5  # "Smith (2), Jones" counts goals; "Smith (12)" is a mi
 _OTHER_SUBJECT = re.compile(
     r"\b(assists?|att|attendance|crowd|ref|referee|venue|date|time|ht|ft|kick ?off|ko|line ?ups?|team|squad|bench|"
     r"unused|not used|motm|mom|potm|of the match|injur\w+|penalties|pens|sin bins?|ratings?|page|error|round|week)\b"
-)
-_PARTICLES = frozenset(
-    "al bin da das de del della den der di do dos du el la le no ten ter van von y".split()
 )
 _ALSO_NAMES = frozenset({"but", "card", "mal", "reds", "rot", "tor", "yellows"})
 _CHANGES = [
@@ -52,7 +49,6 @@ class _Reading:
     heading: _Heading = field(default_factory=_Heading)
     carried: _Heading | None = None  # the label of the line above, until a blank line
     teams_outermost: bool | None = None
-    heading_lines: int = 0
     events: list[Incident] = field(default_factory=list)
     # Goals with no side, by line and by semicolon: the score may show which list is whose.
     lists: dict[tuple[int, int], list[int]] = field(default_factory=dict)
@@ -84,7 +80,7 @@ def read(document: Document) -> list[Match]:
             if scorers:
                 _read_line(reading, f"{side}: {scorers}", number)
         reading.carried = None
-    _refuse_other_text(document, readings, len(lines))
+    _refuse_other_text(document, readings)
     return [_match(reading) for reading in readings]
 
 
@@ -97,15 +93,13 @@ def _plain(line: str) -> str:
     return line if re.search(r"\w", line) else ""
 
 
-def _refuse_other_text(document: Document, readings: list[_Reading], line_count: int) -> None:
+def _refuse_other_text(document: Document, readings: list[_Reading]) -> None:
     events = sum(len(reading.events) for reading in readings)
     if not events and any(reading.score for reading in readings) and len(document.skipped) <= 2:
         return
     # Prose holds the odd word and number; a report is mostly events, or marks its minutes.
-    line_count -= sum(reading.heading_lines for reading in readings)
-    convincing = (
-        4 * events >= line_count if any(r.marked for r in readings) else events > 1 and not document.skipped
-    )
+    marked = any(reading.marked for reading in readings)
+    convincing = 3 * events >= len(document.skipped) if marked else events > 1 and not document.skipped
     if not events or not convincing:
         first = f" {str(document.skipped[0]).rstrip('.')}" if document.skipped else ""
         raise document.refuse(
@@ -141,7 +135,6 @@ def _read_line(reading: _Reading, line: str, number: int) -> None:
         reading.document.skip(line, "it is not about goals, cards or changes", number)
         return
     if re.fullmatch(r"(?i)(none|nil|n/a|-|)\.?", rest):
-        reading.heading_lines += 1
         return
     entries = read_entries(
         re.sub(r"^\((.*)\)$", r"\1", rest) if re.fullmatch(r"\((?:[^()]|\([^()]*\))*\)", rest) else rest
@@ -186,8 +179,8 @@ def _split_label(line: str, teams: tuple[str, str]) -> tuple[_Heading | None, st
     if (
         not found
         or re.match(r"\d+\W*$|\d+\+", found[1])
-        or re.search(r"(?<![U\d])\d+$", found[1])
-        and not side_of(found[1], teams)
+        or (re.search(r"(?<![U\d])\d+$", found[1])
+        and not side_of(found[1], teams))
     ):
         return None, line
     label, rest = found[1], found[2]
@@ -224,7 +217,7 @@ def _split_kind(text: str, *, any_kind: bool = False) -> tuple[Meaning | None, s
 
 
 def _is_name(text: str) -> bool:
-    words = [word for word in text.split() if word not in _PARTICLES] or text.split()
+    words = [word for word in text.split() if word not in PARTICLES] or text.split()
     if (
         not words
         or re.search(r"[=<>{}@/\\_*()\[\]\"?]|\d{3}|\d[:.-]\d", text)

@@ -7,10 +7,10 @@ from workers.reports.columns import is_header, read_seconds, roles
 from workers.reports.document import Document
 from workers.reports.headlines import Headline, read_headline
 from workers.reports.minutes import LAST_MINUTE, PERIOD_ENDS, read_minute
+from workers.reports.names import fold, side_of
 from workers.reports.result import SIDES, Incident, Match
 from workers.reports.scores import credit_own_goals
 from workers.reports.sheets import HEADER_ROWS, Row, Sheet, delimited_sheet, workbook_sheets
-from workers.reports.teams import fold, side_of
 from workers.reports.words import Meaning, goal_detail, is_no_event, meaning
 from workers.timeline.kinds import CARDS, KINDS
 

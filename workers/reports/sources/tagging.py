@@ -4,8 +4,8 @@ import math
 from typing import TYPE_CHECKING
 
 from workers.reports.document import Document, tidy
+from workers.reports.names import fold, side_of
 from workers.reports.result import Incident, Match, Tag
-from workers.reports.teams import fold, side_of
 from workers.reports.words import Meaning, meaning
 
 if TYPE_CHECKING:

@@ -161,17 +161,12 @@ def _incidents(document: Document, match: Match, side: Side, name: str, text: st
         *([("goal", plain)] if plain.strip() or not marked else []),
         *zip(marked[::2], marked[1::2], strict=True),
     ]
-    for index, (kind, minutes) in enumerate(runs):
+    for kind, minutes in (run for run in runs if run[0] != "none"):
         entries = read_entries(re.sub(r"\bHT\b", str(PERIOD_ENDS[0] + 1), tidy(minutes)))
         timed = [(entry, minute) for entry in entries if (minute := entry.minute)]
-        # Icons may come in a row before their minutes.
-        if (
-            kind != "none"
-            and len(timed) < max(len(entries), 1)
-            and (minutes.strip() or index == len(runs) - 1 or kind == "goal")
-        ):
+        if len(timed) < max(len(entries), 1):
             document.skip(f"{match.title}: {name} {kind.replace('_', ' ')} {minutes}", "it has no minute")
-        for position, (entry, minute) in enumerate(timed if kind != "none" else ()):
+        for position, (entry, minute) in enumerate(timed):
             # One icon with two minutes is a booking and then the sending-off.
             booking = kind == "second_yellow" and position < len(timed) - 1
             detail = next(filter(None, map(goal_detail, entry.notes)), None) if kind == "goal" else None

@@ -1,4 +1,4 @@
-"""Team names, which no two sources spell alike."""
+"""Names, which no two sources spell alike."""
 
 import re
 import unicodedata
@@ -27,7 +27,30 @@ _SIDE_WORDS: dict[str, Side] = {
         "away",
     ),
 }
-_CLUB_WORDS = frozenset("1 ac afc as cd cf club de fc fk if sc sk sv the vfb vfl".split())
+PARTICLES = (
+    "al",
+    "bin",
+    "da",
+    "das",
+    "de",
+    "del",
+    "della",
+    "den",
+    "der",
+    "di",
+    "do",
+    "dos",
+    "du",
+    "el",
+    "la",
+    "le",
+    "ten",
+    "ter",
+    "van",
+    "von",
+    "y",
+)
+_CLUB_WORDS = frozenset(["1", "ac", "afc", "as", "cd", "cf", "club", "de", "fc", "fk", "if", "sc", "sk", "sv", "the", "vfb", "vfl"])
 _SHORT_FORMS = {"utd": "united", "st": "saint"}
 
 
