@@ -1,0 +1,56 @@
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.http import HttpRequest
+
+from apps.accounts.models import ApiToken, Club, Invitation, Membership, User
+
+
+class MadeElsewhere:
+    """For the admin of rows that only the product itself can make."""
+
+    def has_add_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
+class MembershipInline(admin.TabularInline):
+    model = Membership
+    autocomplete_fields = ["club", "user"]
+    extra = 0
+
+
+@admin.register(User)
+class UserAdmin(DjangoUserAdmin):
+    list_display = ["email", "is_active", "is_staff", "date_joined", "last_login"]
+    list_filter = ["is_active", "is_staff", "is_superuser"]
+    search_fields = ordering = ["email"]
+    readonly_fields = ["date_joined", "last_login"]
+    inlines = [MembershipInline]
+    fieldsets = [
+        (None, {"fields": ["email", "password", "date_joined", "last_login"]}),
+        ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups", "user_permissions"]}),
+    ]
+    add_fieldsets = ((None, {"fields": ["email", "usable_password", "password1", "password2"]}),)
+
+
+@admin.register(Club)
+class ClubAdmin(admin.ModelAdmin):
+    list_display = ["name", "research_consent", "created_at"]
+    list_filter = ["research_consent", "created_at"]
+    search_fields = ["name"]
+    inlines = [MembershipInline]
+
+
+@admin.register(Invitation)
+class InvitationAdmin(MadeElsewhere, admin.ModelAdmin):
+    list_display = ["club", "role", "created_by", "expires_at"]
+    list_filter = ["role", "expires_at"]
+    search_fields = ["club__name", "created_by__email"]
+    readonly_fields = ["club", "created_by"]
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(MadeElsewhere, admin.ModelAdmin):
+    list_display = ["name", "user", "created_at"]
+    list_filter = ["created_at"]
+    search_fields = ["name", "user__email"]
+    readonly_fields = ["user"]

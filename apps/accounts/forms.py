@@ -1,0 +1,27 @@
+from django import forms
+
+from apps.accounts.models import ApiToken, Club, Role, User
+
+
+class ClubForm(forms.ModelForm[Club]):
+    class Meta:
+        model = Club
+        fields = ["name"]
+        labels = {"name": "Club name"}
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices)
+
+
+class TokenForm(forms.ModelForm[ApiToken]):
+    class Meta:
+        model = ApiToken
+        fields = ["name"]
+
+
+class EmailForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ["email"]
+        labels = {"email": "E-mail address"}

@@ -1,0 +1,58 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import routers, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.accounts.access import ClubViewSet
+from apps.jobs import services
+from apps.jobs.models import Job
+
+
+class StageSerializer(serializers.Serializer[None]):
+    name = serializers.CharField()
+    done = serializers.FloatField(help_text="From 0 to 1.")
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    stages = StageSerializer(many=True)
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "kind",
+            "club",
+            "game",
+            "status",
+            "stages",
+            "error",
+            "created_at",
+            "started_at",
+            "finished_at",
+        ]
+
+
+class Jobs(ClubViewSet[Job], viewsets.ReadOnlyModelViewSet[Job]):
+    """The work done on your clubs' games, newest first."""
+
+    queryset = Job.objects.all()
+    serializer_class = JobSerializer
+    filterset_fields = ["club", "game", "kind", "status"]
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop the job. A running one takes a moment to end."""
+        services.cancel(self.get_object())
+        return Response(JobSerializer(self.get_object()).data)
+
+    @extend_schema(request=None, responses={201: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, pk: str) -> Response:
+        """Do the same work again, as a new job. Finished stages are not repeated."""
+        return Response(JobSerializer(services.retry(self.get_object())).data, status.HTTP_201_CREATED)
+
+
+router = routers.SimpleRouter()
+router.register("jobs", Jobs)

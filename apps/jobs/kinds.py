@@ -1,0 +1,33 @@
+"""The kinds of job. An app declares its own in a `jobs` module, which is imported at start-up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from workers.progress import Stages
+
+Queue = Literal["gpu", "media", "default"]  # analysis and training; rendering; whatever is short
+
+# Takes the subject's id. It may be run again after a crash, and raises `InputError` for a failure to show.
+Handler = Callable[[int, Stages], None]
+
+
+@dataclass(frozen=True)
+class JobKind:
+    label: str
+    queue: Queue
+    run: Handler
+    background: bool  # steps back whenever other work waits on its queue, so it must save as it goes
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def job_kind(
+    name: str, label: str, queue: Queue, *, background: bool = False
+) -> Callable[[Handler], Handler]:
+    def register(run: Handler) -> Handler:
+        KINDS[name] = JobKind(label, queue, run, background)
+        return run
+
+    return register
