@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+from apps.matches.cleanup import delete_files
+
+
+class FootageConfig(AppConfig):
+    name = "apps.footage"
+
+    def ready(self) -> None:
+        post_delete.connect(delete_files, self.get_model("Video"))

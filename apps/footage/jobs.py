@@ -1,0 +1,24 @@
+from apps.footage import services
+from apps.footage.models import Video
+from apps.jobs.kinds import job_kind
+from workers.errors import InputError
+from workers.progress import Stages
+
+_FACTS = ["duration_s", "width", "height", "fps", "codec", "mime_type", "browser_playable", "player_offset_s"]
+
+
+@job_kind("probe", "Checking a file", "default")
+def check_video(video_id: int, stages: Stages) -> None:
+    """A file that is no playable video is a finding, shown with the file, and not a failure of the job."""
+    from workers.video.probe import probe
+
+    video = Video.objects.get(pk=video_id)
+    stages(f"Checking {video.name}")
+    try:
+        info = probe(video.path, name=video.name)
+    except InputError as error:
+        services.record_check(video, status=Video.Status.FAILED, error=str(error))
+    else:
+        services.record_check(
+            video, status=Video.Status.READY, **{fact: getattr(info, fact) for fact in _FACTS}
+        )

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+from django.db import models
+from django.urls import reverse
+
+from apps.matches.models import Game, OfGame
+from workers.spans import Span
+
+
+class Video(OfGame):
+    """One of a game's files, from the first byte of its upload on. It is never changed once whole."""
+
+    class Status(models.TextChoices):
+        UPLOADING = "uploading"
+        CHECKING = "checking"
+        READY = "ready"
+        FAILED = "failed"
+
+    PENDING = (Status.UPLOADING, Status.CHECKING)
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="videos")
+    position = models.PositiveIntegerField(help_text="Files play in this order.")
+    name = models.CharField(max_length=255, help_text="As it was called on the uploader's device.")
+    file = models.FileField(max_length=255)
+    size = models.PositiveBigIntegerField(help_text="Bytes, once whole.")
+    fingerprint = models.CharField(
+        max_length=128, blank=True, help_text="By which the uploader knows the file again after a reload."
+    )
+    status = models.CharField(max_length=10, choices=Status, default=Status.UPLOADING)
+    error = models.TextField(blank=True)
+    start_s = models.FloatField(null=True, help_text="Its first frame in the game's video time.")
+    duration_s = models.FloatField(default=0)
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    fps = models.FloatField(default=0)
+    codec = models.CharField(max_length=30, blank=True)
+    mime_type = models.CharField(max_length=60, blank=True)
+    browser_playable = models.BooleanField(default=False)
+    player_offset_s = models.FloatField(default=0, help_text="A browser's time at its first frame.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["game_id", "position", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file.path)
+
+    @property
+    def received(self) -> int:
+        """Bytes on disk. The file itself is the record, so a crash cannot leave the count wrong."""
+        if self.status != self.Status.UPLOADING:
+            return self.size
+        try:
+            return self.path.stat().st_size
+        except FileNotFoundError:
+            return 0
+
+    @property
+    def span(self) -> Span | None:
+        return None if self.start_s is None else Span(self.start_s, self.start_s + self.duration_s)
+
+    @property
+    def media_url(self) -> str:
+        return reverse("video-file", args=[self.pk])
+
+
+def placed(game: Game) -> list[Video]:
+    """The files that make up the game's video time, in order."""
+    return list(game.videos.filter(start_s__isnull=False).order_by("start_s"))

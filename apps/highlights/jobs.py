@@ -1,0 +1,46 @@
+"""The main job. The pipeline's libraries load inside the handlers, so the web process never has them."""
+
+from django.db import transaction
+
+from apps.highlights import planning
+from apps.highlights.models import Analysis
+from apps.jobs.kinds import job_kind
+from apps.matches.models import Game
+from apps.matches.services import reprocess
+from workers.pipeline import game as pipeline
+from workers.progress import Stages
+
+
+@job_kind("analyse", "Finding events", "gpu")
+def analyse_game(game_id: int, stages: Stages) -> None:
+    from workers.pipeline.analysis import analyse
+
+    game = Game.objects.get(pk=game_id)
+    given = planning.game_input(game)
+    if given.videos:
+        scanned = Analysis.objects.filter(game=game, scanned_key=planning.footage_key(given.videos)).exists()
+        result = analyse(given, cache=game.cache, stages=stages, full_pass=scanned)
+    else:
+        result = pipeline.Analysis(duration_s=0, highlights=())  # its last file was removed
+    planning.store(game_id, given, result)
+
+
+@job_kind("render", "Making clips", "media")
+def render_game(game_id: int, stages: Stages) -> None:
+    from apps.highlights import rendering
+
+    rendering.render_game(Game.objects.get(pk=game_id), stages)
+
+
+@job_kind("scan", "Looking for other moments", "gpu", background=True)
+def scan_game(game_id: int, stages: Stages) -> None:
+    """Read every frame into the cache. The analysis that follows finds it there, and stores the result."""
+    from workers.pipeline.analysis import analyse
+
+    game = Game.objects.get(pk=game_id)
+    given = planning.game_input(game)
+    if given.videos:
+        analyse(given, cache=game.cache, stages=stages, full_pass=True)
+        with transaction.atomic():
+            Analysis.objects.filter(game=game).update(scanned_key=planning.footage_key(given.videos))
+            reprocess(game)

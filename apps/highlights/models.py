@@ -1,0 +1,132 @@
+from dataclasses import fields, replace
+from functools import cached_property
+
+import msgspec
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from apps.accounts.models import ClubOwned
+from apps.annotations.models import Event, kind_choices
+from apps.matches.models import Game, League, OfGame
+from workers.clipping import rules
+from workers.errors import InputError
+from workers.pipeline import game as pipeline
+from workers.spans import Span
+
+
+def _seconds(help_text: str) -> models.FloatField:
+    limits = [MinValueValidator(0), MaxValueValidator(300)]
+    return models.FloatField(null=True, blank=True, validators=limits, help_text=help_text)
+
+
+class ClipRule(ClubOwned):
+    """A league's own numbers for clipping one kind of event. One left empty keeps its default."""
+
+    club_lookup = "league__club"
+
+    league = models.ForeignKey(League, models.CASCADE, related_name="clip_rules")
+    kind = models.CharField(max_length=30, choices=kind_choices)
+    start_earliest_s = _seconds("Start at the earliest cut from this long before the event…")
+    start_latest_s = _seconds("…to this long before it.")
+    start_default_s = _seconds("Where there is no such cut, start this long before it.")
+    end_earliest_s = _seconds("With no replay wipe, end at the last cut from this long after the event…")
+    end_latest_s = _seconds("…to this long after it, which is also the end where there is no cut.")
+    trim_earliest_s = _seconds("The short style drops the celebration from the first cut from here…")
+    trim_latest_s = _seconds("…to here.")
+    trim_default_s = _seconds("Where there is no such cut, drop it from here.")
+    lead_in_s = _seconds("How much of the last shot before the replay the short style keeps.")
+    search_s = _seconds("The event's replays start within this long after it.")
+    static_before_s = _seconds("The static style starts this long before the event…")
+    static_after_s = _seconds("…and ends this long after it.")
+
+    class Meta:
+        ordering = ["league_id", "kind"]
+        constraints = [models.UniqueConstraint(fields=["league", "kind"], name="one_rule_per_kind")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} clips in {self.league}"
+
+    def clean(self) -> None:
+        super().clean()
+        try:
+            self.rule()
+        except InputError as error:
+            raise ValidationError(str(error)) from error
+
+    def rule(self) -> rules.ClipRule:
+        given = {field.name: getattr(self, field.name) for field in fields(rules.ClipRule)}
+        return replace(rules.default_rule(self.kind), **{k: v for k, v in given.items() if v is not None})
+
+
+class Analysis(OfGame):
+    """What the pipeline last saw in a game, for the lanes and notices of its page."""
+
+    game = models.OneToOneField(Game, models.CASCADE, related_name="analysis")
+    data = models.JSONField()
+    footage_key = models.CharField(max_length=16, help_text="Names the files it is of, in their order.")
+    scanned_key = models.CharField(
+        max_length=16, blank=True, help_text="The same, once every frame was read."
+    )
+
+    class Meta:
+        verbose_name_plural = "analyses"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Analysis of {self.game}"
+
+    @cached_property
+    def result(self) -> pipeline.Analysis:
+        return msgspec.convert(self.data, pipeline.Analysis)
+
+
+class Rendering(models.Model):
+    """A plan and the MP4 made from it. The file is current while `rendered_key` equals `key`."""
+
+    class Status(models.TextChoices):
+        PLANNED = "planned"
+        READY = "ready"
+        FAILED = "failed"
+
+    key = models.CharField(max_length=16, editable=False)
+    rendered_key = models.CharField(max_length=16, blank=True, editable=False)
+    file = models.FileField(max_length=255, blank=True, editable=False)
+    duration_s = models.FloatField(default=0, editable=False)
+    error = models.TextField(blank=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def status(self) -> str:
+        if self.rendered_key == self.key:
+            return self.Status.READY
+        return self.Status.FAILED if self.error else self.Status.PLANNED
+
+
+class Clip(Rendering, OfGame):
+    game = models.ForeignKey(Game, models.CASCADE, related_name="clips")
+    event = models.OneToOneField(Event, models.CASCADE, related_name="clip")
+    segments = models.JSONField(editable=False, help_text="The plan: each [start, end) in video time.")
+    thumbnail = models.FileField(max_length=255, blank=True, editable=False)
+
+    class Meta:
+        ordering = ["game_id", "event__video_s", "pk"]
+
+    def __str__(self) -> str:
+        return str(self.event)
+
+    @property
+    def spans(self) -> list[Span]:
+        return [Span(*segment) for segment in self.segments]
+
+
+class Reel(Rendering, OfGame):
+    game = models.OneToOneField(Game, models.CASCADE, related_name="reel")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Highlights of {self.game}"

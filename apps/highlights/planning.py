@@ -1,0 +1,109 @@
+"""From a game's rows to the pipeline's input, and from its result back to rows."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+
+from apps.annotations import services as events
+from apps.footage.models import placed
+from apps.highlights.models import Analysis, Clip
+from apps.matches.models import Game, League, Period
+from apps.matches.services import enqueue_for, lock
+from workers.clipping.rules import Style
+from workers.pipeline import game as pipeline
+
+
+def key_of(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
+
+
+def footage_key(videos: Sequence[Path]) -> str:
+    return key_of([path.name for path in videos])
+
+
+def clip_key(videos: Sequence[Path], segments: list[list[float]]) -> str:
+    # As text, since a database may give 10.0 back as 10.
+    return key_of([footage_key(videos), [f"{start_s:.4f} {end_s:.4f}" for start_s, end_s in segments]])
+
+
+def game_input(game: Game) -> pipeline.GameInput:
+    league = game.league
+    logo_model = league.logo_models.filter(active=True).first() if league else None
+    return pipeline.GameInput(
+        videos=tuple(video.path for video in placed(game)),
+        claims=events.claims(game),
+        kickoffs_s={
+            period.number: period.kickoff_s
+            for period in game.periods.filter(
+                source=Period.Source.PERSON, number__lte=len(game.period_lengths)
+            )
+        },
+        period_minutes=game.period_lengths,
+        teams=game.team_names,
+        style=cast(Style, game.style or (league.style if league else "short")),
+        rules={rule.kind: rule.rule() for rule in league.clip_rules.all()} if league else {},
+        known_wipes=bytes(league.known_wipes) if league else b"",
+        logo_model=logo_model.path if logo_model else None,
+        transnet=settings.TRANSNET_WEIGHTS,
+    )
+
+
+@transaction.atomic
+def store(game_id: int, given: pipeline.GameInput, result: pipeline.Analysis) -> None:
+    """Keep `result` and have its clips cut, unless people changed the game while it was worked out."""
+    game = lock(game_id)
+    if replace(game_input(game), known_wipes=given.known_wipes) != given:
+        enqueue_for(game, "analyse")
+        return
+    _store_periods(game, result)
+    _store_clips(game, given.videos, result.highlights)
+    if result.wipes and game.league:
+        League.objects.filter(pk=game.league.pk).update(known_wipes=result.wipes)
+    data = msgspec.to_builtins(replace(result, highlights=(), periods=(), wipes=b""))  # those have rows
+    analysis, _ = Analysis.objects.update_or_create(
+        game=game, defaults={"data": data, "footage_key": footage_key(given.videos)}
+    )
+    enqueue_for(game, "render")
+    is_edited = result.scoreboard.clock or result.scoreboard.scores or result.shots.cuts or result.shots.logos
+    if is_edited and analysis.scanned_key != analysis.footage_key:  # one camera has no replays to look for
+        _request_scan(game)
+
+
+def _request_scan(game: Game) -> None:
+    """Once for these files: a scan that is under way needs no second, and one that was stopped stays so."""
+    newest_file = game.videos.latest("created_at").created_at
+    if not game.jobs.filter(kind="scan", created_at__gt=newest_file).exclude(status="done").exists():
+        enqueue_for(game, "scan")
+
+
+def _store_periods(game: Game, result: pipeline.Analysis) -> None:
+    found = [period.number for period in result.periods]
+    game.periods.filter(source=Period.Source.CLOCK).exclude(number__in=found).delete()
+    for period in result.periods:
+        Period.objects.update_or_create(
+            game=game,
+            number=period.number,
+            defaults={"kickoff_s": period.kickoff_s, "end_s": period.end_s, "source": period.source},
+        )
+
+
+def _store_clips(game: Game, videos: Sequence[Path], highlights: tuple[pipeline.Highlight, ...]) -> None:
+    rows = events.store_findings(game, [highlight.event for highlight in highlights])
+    kept = []
+    for event, highlight in zip(rows, highlights, strict=True):
+        if highlight.segments:
+            segments = [list(span) for span in highlight.segments]
+            plan = {
+                "game": game,
+                "segments": segments,
+                "key": clip_key(videos, segments),
+                "duration_s": sum(span.duration_s for span in highlight.segments),
+            }
+            kept.append(Clip.objects.update_or_create(event=event, defaults=plan)[0].pk)
+    game.clips.exclude(pk__in=kept).delete()

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from apps.accounts.models import Club
+from apps.jobs.models import Job
+from apps.jobs.services import enqueue
+from apps.matches.models import Game, Period, Season, Team
+
+
+def lock(game_id: int) -> Game:
+    """The game, held until the transaction ends, so that people's edits and the pipeline's take turns."""
+    return Game.objects.select_for_update(no_key=True).get(pk=game_id)
+
+
+def enqueue_for(game: Game, kind: str, subject_id: int | None = None) -> Job:
+    return enqueue(kind, subject_id or game.pk, club_id=game.club_id, game_id=game.pk)
+
+
+def reprocess(game: Game) -> None:
+    """Bring the game's events and clips up to date. Only what has changed is computed again."""
+    if game.videos.filter(start_s__isnull=False).exists():
+        enqueue_for(game, "analyse")
+
+
+def named(rows: QuerySet[Any], name: str, **parent: object) -> Any:
+    """The row of that name in any letter case, made if there is none."""
+    name = " ".join(name.split())
+    known = (row for row in rows.filter(**parent) if row.name.casefold() == name.casefold())
+    return next(known, None) or rows.get_or_create(name=name, **parent)[0]
+
+
+def team_named(club: Club, name: str) -> Team:
+    return named(Team.objects.all(), name, club=club)
+
+
+def season_named(club: Club, league: str, season: str) -> Season:
+    return named(Season.objects.all(), season, league=named(club.leagues.all(), league, club=club))
+
+
+@transaction.atomic
+def set_kickoff(game: Game, number: int, kickoff_s: float) -> Period:
+    """A person's kick-off. It replaces the one read from the clock, and stays."""
+    lock(game.pk)
+    period, _ = Period.objects.update_or_create(
+        game=game, number=number, defaults={"kickoff_s": kickoff_s, "source": Period.Source.PERSON}
+    )
+    reprocess(game)
+    return period

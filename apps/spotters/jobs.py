@@ -1,0 +1,70 @@
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from apps.footage.models import placed
+from apps.highlights.models import Analysis
+from apps.highlights.planning import footage_key
+from apps.jobs.kinds import job_kind
+from apps.spotters.models import LogoModel
+from workers.errors import InputError
+from workers.logos.classifiers.options import SIZES
+from workers.progress import Stages
+
+if TYPE_CHECKING:
+    from workers.logos.classifiers.examples import Examples
+
+MIN_F1 = 0.9  # a weaker classifier would add false wipes to those that discovery finds
+MAX_GAMES = 8  # which fill a training set
+
+
+@job_kind("train-logos", "Training a logo classifier", "gpu")
+def train_logo_model(model_id: int, stages: Stages) -> None:
+    from workers.logos.classifiers.pictures import examples_from_pictures
+    from workers.logos.classifiers.training import train_logo_classifier
+
+    model = LogoModel.objects.get(pk=model_id)
+    if model.report:
+        return
+    if model.pictures:
+        progress = stages("Reading the pictures")
+        examples = examples_from_pictures(
+            Path(model.pictures.path), SIZES[model.size], progress, name="The zip"
+        )
+    else:
+        examples = _discovered(model, stages)
+    shutil.rmtree(model.path, ignore_errors=True)  # of a run that was killed
+    report = train_logo_classifier(
+        examples,
+        model.path,
+        architecture=model.architecture,
+        size=model.size,
+        colour=model.colour,
+        synthetic=model.synthetic,
+        progress=stages("Training"),
+    )
+    LogoModel.objects.filter(pk=model_id).update(report=asdict(report), active=report.f1 >= MIN_F1)
+
+
+def _discovered(model: LogoModel, stages: Stages) -> "Examples":
+    """Frames from the league's newest games that were read whole, where any other frame is no wipe."""
+    from workers.logos.classifiers.examples import Examples, examples_from_video
+    from workers.video.footage import Footage
+
+    examples, games = Examples(), 0
+    for analysis in Analysis.objects.filter(game__season__league=model.league).iterator():
+        paths, logos = [video.path for video in placed(analysis.game)], analysis.result.shots.logos
+        if logos and analysis.scanned_key == analysis.footage_key == footage_key(paths):
+            footage = Footage(paths, cache=analysis.game.cache)
+            examples += examples_from_video(
+                footage, logos, SIZES[model.size], stages(f"Reading {analysis.game}")
+            )
+            if (games := games + 1) == MAX_GAMES:
+                break
+    if not games:
+        raise InputError(
+            f"No game of {model.league} has been read whole and shown wipes yet. "
+            "Upload a broadcast and let it finish, or give a zip of pictures."
+        )
+    return examples
