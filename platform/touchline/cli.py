@@ -13,25 +13,22 @@ import typer
 from touchline import commands
 from workers.errors import InputError
 
-app = typer.Typer(
-    help="Turn soccer video into events and highlights.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
 
-
-@app.callback()
-def _keep_subcommands() -> None:
-    pass
+def _command(wanted: str) -> typer.Typer:
+    """With only the subcommand that was asked for, if there is such a one: building the rest takes time."""
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback(help="Turn soccer video into events and highlights.")(lambda: None)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        app.command()(getattr(importlib.import_module(f"{commands.__name__}.{name}"), name))
+    return app
 
 
 def main() -> None:
     try:
-        app(prog_name="touchline")
+        _command("".join(sys.argv[1:2]).replace("-", "_"))(prog_name="touchline")
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

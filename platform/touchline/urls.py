@@ -1,0 +1,34 @@
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+from apps.accounts import api as accounts
+from apps.annotations import api as annotations
+from apps.footage import api as footage
+from apps.highlights import api as highlights
+from apps.jobs import api as jobs
+from apps.matches import api as matches
+from apps.reports import api as reports
+from touchline.health import healthz
+
+admin.site.site_header = admin.site.site_title = "Touchline admin"
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+
+api = DefaultRouter()
+api.include_format_suffixes = False
+for app in (accounts, matches, footage, annotations, reports, highlights, jobs):
+    api.registry.extend(app.router.registry)
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include(api.urls)),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("", include("apps.accounts.urls")),
+    path("", include("apps.matches.urls")),
+    path("", include("apps.highlights.urls")),
+    path("accounts/", include("allauth.urls")),
+]
