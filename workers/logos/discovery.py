@@ -1,0 +1,59 @@
+"""Tells a broadcast's wipes from chance: a wipe comes again, the same, over different footage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workers.logos.memory import Wipe
+from workers.logos.sightings import Sighting
+from workers.logos.signatures import Look
+
+SURE_VOTES = 3.5  # of 7: enough for a sighting by itself
+_VOTES_PER_DOUBLING = 2.0  # of the number of showings,
+_MOST_SHOWINGS = 8  # up to this many
+_LEAST_LIKENESS = 0.6  # showings of one wipe mostly pass 0.8; unrelated sightings seldom pass 0.5
+_COMPARED = 3  # groups with the closest gist; comparing with all would take quadratic time
+
+
+@dataclass(eq=False)
+class Group:
+    """The showings of one graphic, clearest first."""
+
+    wipe: Wipe
+    look: Look
+    known: bool
+    sightings: list[Sighting] = field(default_factory=list)
+    showings: int = 0  # over different footage
+
+    @property
+    def recurs(self) -> bool:
+        return self.known or self.showings > 1
+
+    @property
+    def is_wipe(self) -> bool:
+        if self.known:
+            return True
+        votes = np.median([sighting.votes for sighting in self.sightings])
+        return bool(votes + _VOTES_PER_DOUBLING * np.log2(min(self.showings, _MOST_SHOWINGS)) >= SURE_VOTES)
+
+
+def group_sightings(sightings: Sequence[Sighting], known: Sequence[Wipe]) -> list[Group]:
+    """A group for each known wipe, then one for each other look among the sightings."""
+    groups = [Group(wipe, Look(wipe.signature), known=True) for wipe in known]
+    gists = [group.look.gist for group in groups]
+    for sighting in sorted(sightings, key=lambda sighting: (-sighting.votes, sighting.span)):
+        look = Look(sighting.signature)
+        closest = np.argsort(-np.dot(gists, look.gist))[:_COMPARED].tolist() if gists else []
+        likeness, index = max(
+            ((look.likeness(groups[index].look), index) for index in closest), default=(0, 0)
+        )
+        if likeness >= _LEAST_LIKENESS:
+            groups[index].sightings.append(sighting)
+            groups[index].showings += not look.shares_footage(groups[index].look)
+        else:
+            groups.append(
+                Group(Wipe(sighting.signature), look, known=False, sightings=[sighting], showings=1)
+            )
+            gists.append(look.gist)
+    return groups

@@ -1,0 +1,91 @@
+"""Finds a video's cuts, dissolves, wipes and replays."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from workers.logos.memory import read_wipes
+from workers.logos.wipes import Wipes
+from workers.progress import Progress, no_progress, part_of
+from workers.shots.result import Shots
+from workers.shots.scan import Scan, Scanner
+from workers.spans import SAME_FRAME_S, Span, merge
+from workers.video.frames import FrameSource
+
+_ATTACHED_S = 0.1  # a cut this close to a wipe or dissolve is its abrupt end
+
+
+class Findings(NamedTuple):
+    shots: Shots
+    wipes: bytes  # the known ones and those that recurred here: `known_wipes` for the league's next game
+
+
+def find_shots(
+    source: FrameSource,
+    spans: Sequence[Span] | None = None,
+    *,
+    known_wipes: bytes = b"",
+    transnet: str = "",
+    logo_model: Path | None = None,
+    progress: Progress = no_progress,
+) -> Findings:
+    """Scan the spans, or the whole video, and combine the scans."""
+    read_wipes(known_wipes)  # refuse damaged ones before the long part
+    scanner = Scanner(transnet=transnet, logo_model=logo_model)
+    whole = Span(0.0, source.duration_s)
+    spans = merge(
+        Span(max(0.0, span.start_s), min(whole.end_s, span.end_s))
+        for span in ([whole] if spans is None else spans)
+        if span.duration_s > 0 and span.overlaps(whole)
+    )
+    done_s = np.cumsum([0.0, *(span.duration_s for span in spans)]).tolist()
+    scans = [
+        scanner.scan(
+            source, span, part_of(progress, done_s[index] / done_s[-1], done_s[index + 1] / done_s[-1])
+        )
+        for index, span in enumerate(spans)
+    ]
+    return combine(scans, known_wipes=known_wipes)
+
+
+def combine(scans: Iterable[Scan], *, known_wipes: bytes = b"") -> Findings:
+    """What scans of one video, in any order and overlapping or not, show together.
+
+    A replay whose other wipe lies outside the scans runs to their edge.
+    """
+    scans = list(scans)
+    wipes = Wipes(
+        [sighting for scan in scans for sighting in scan.sightings],
+        merge(logo for scan in scans for logo in scan.classified),
+        known_wipes,
+    )
+    logos = wipes.spans
+    gradual = merge(mix for scan in scans for mix in scan.gradual if not _near(logos, mix))
+    cuts = sorted({cut_s for scan in scans for cut_s in scan.cuts})
+    explained = merge([*logos, *gradual, *(Span(cut_s, cut_s) for cut_s in cuts)])
+    gradual = merge([*gradual, *(span for span in wipes.unsure if not _near(explained, span))])
+    covered = merge([*logos, *gradual])
+    cuts = [cut_s for cut_s in cuts if not _near(covered, Span(cut_s, cut_s))]
+
+    stretches = merge((scan.span for scan in scans if scan.span.duration_s > 0), gap_s=SAME_FRAME_S)
+    replays, remembered = wipes.pair(stretches, cuts, [mix.middle_s for mix in gradual])
+    return Findings(Shots(tuple(cuts), tuple(gradual), tuple(logos), tuple(replays)), remembered)
+
+
+def logo_frame_times(source: FrameSource, shots: Shots) -> list[float]:
+    """Frames to train a classifier on: the middle half of each wipe, where its graphic is large."""
+    times_s = source.frame_times_s
+    middles = [
+        (logo.middle_s - logo.duration_s / 4, logo.middle_s + logo.duration_s / 4) for logo in shots.logos
+    ]
+    edges = np.searchsorted(times_s, np.reshape(middles, (-1, 2)) - SAME_FRAME_S).tolist()
+    return [video_s for start, end in edges for video_s in times_s[min(start, end - 1) : end].tolist()]
+
+
+def _near(spans: Sequence[Span], other: Span) -> bool:
+    """Whether one of the spans, which are in order and apart, reaches the other."""
+    index = bisect_right(spans, other.end_s + _ATTACHED_S, key=lambda span: span.start_s)
+    return index > 0 and spans[index - 1].end_s >= other.start_s - _ATTACHED_S
