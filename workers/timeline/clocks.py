@@ -15,7 +15,6 @@ from workers.spans import Span
 from workers.timeline.events import Break, Period
 
 _TIME = re.compile(r"(?:(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):(?=[0-5]\d(?!\d)))?(\d{1,7}(?:\.\d*)?)")
-_MINUTE = re.compile(r"(\d{1,3})\s*[.'’′`´]?\s*(?:\+\s*(\d{1,2})\s*[.'’′`´]?)?")
 
 # A scorebug comes on late and goes off early, so its clock is trusted this far beyond where it was seen.
 _UNSEEN_S = 90
@@ -37,13 +36,6 @@ def format_time(video_s: float) -> str:
     if minutes < 60:
         return f"{sign}{minutes:02}:{seconds:02}"
     return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-
-
-def parse_minute(text: str) -> tuple[int, int]:
-    """The minute and the added minutes of `38`, `38'` or `45+2’`."""
-    if not (found := _MINUTE.fullmatch(text.strip())):
-        raise InputError(f"“{text}” is not a minute. Write it as a report does, such as 38 or 45+1.")
-    return int(found[1]), int(found[2] or 0)
 
 
 def format_minute(minute: int, added: int = 0) -> str:

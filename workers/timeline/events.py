@@ -21,6 +21,7 @@ class Claim:
     side: Side | None = None
     player: str = ""
     rejected: bool = False  # a person said this is no event: propose nothing like it at `video_s`
+    clock_s: float | None = None  # the running match clock, from a report that gives seconds too
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from workers.errors import InputError
-from workers.scoreboard.result import ClockSpan
+from workers.scoreboard.result import NO_BREAK_S, ClockSpan
 from workers.spans import Span
 from workers.timeline.clocks import Stretch, Timetable, format_time
 
-_SAME_CLOCK_S = 2  # a clock shows whole seconds, so two fits of it can differ by this much
 _RESTART_DROP_S = 180  # a clock that falls further has started a new period; a repeated scene is shorter
 _FIRST_SECONDS_S = 20  # a scorebug is on by this time after a kick-off
 _RECAP_S = 90  # the longest excerpt of earlier play, as shown at half-time with its old clock
@@ -55,15 +54,16 @@ def _from_clock(spans: list[ClockSpan], lengths_s: list[int]) -> list[Stretch]:
         last = stretches[-1] if stretches else None
         if (
             last
-            and abs(kickoff_s - last.kickoff_s - length_s) <= _SAME_CLOCK_S + 1
+            and abs(kickoff_s - last.kickoff_s - length_s) <= NO_BREAK_S + 1
             and (seen.duration_s < _most_added_s(length_s))
         ):
             kickoff_s = last.kickoff_s  # a second clock, which counts the added time
         elif last and _is_recap(seen, kickoff_s, last, stretches, length_s):
             continue
-        elif last and period < len(lengths_s) and _restarts(seen, kickoff_s, last, base_s):
-            period, base_s = period + 1, 0
-            kickoff_s = _kickoff_s(span, base_s, lengths_s[period - 1])
+        elif last and not base_s and period < len(lengths_s):
+            afresh_s = _kickoff_s(span, 0, lengths_s[period])
+            if abs(kickoff_s - last.kickoff_s) > _FIRST_SECONDS_S and _restarts(seen, afresh_s, last):
+                period, kickoff_s = period + 1, afresh_s
         while span.rate == 1 and period < len(lengths_s):
             length_s = lengths_s[period - 1]
             later = spans[index:]
@@ -87,16 +87,16 @@ def _is_recap(seen: Span, kickoff_s: float, last: Stretch, stretches: list[Stret
     elapsed_s = seen.start_s - kickoff_s
     return (
         seen.duration_s < _RECAP_S
-        and _FIRST_SECONDS_S < abs(elapsed_s)
-        and elapsed_s < min(length_s - _SAME_CLOCK_S, last.span.end_s - last.kickoff_s - _RECAP_S)
+        and abs(elapsed_s) > _FIRST_SECONDS_S
+        and elapsed_s < min(length_s - NO_BREAK_S, last.span.end_s - last.kickoff_s - _RECAP_S)
         and max(stretch.span.duration_s for stretch in stretches) > 5 * _RECAP_S  # not a highlights package
     )
 
 
-def _restarts(seen: Span, kickoff_s: float, last: Stretch, base_s: float) -> bool:
+def _restarts(seen: Span, kickoff_s: float, last: Stretch) -> bool:
     elapsed_s = seen.start_s - kickoff_s
     drop_s = last.span.end_s - last.kickoff_s - elapsed_s
-    if base_s or elapsed_s > (last.span.end_s - last.kickoff_s) * 0.7:
+    if not -_FIRST_SECONDS_S < elapsed_s < 0.7 * (last.span.end_s - last.kickoff_s):
         return False
     return drop_s > (2 * _FIRST_SECONDS_S if elapsed_s < _FIRST_SECONDS_S else _RESTART_DROP_S)
 
@@ -106,22 +106,25 @@ def _opens_next_period(
 ) -> bool:
     """Whether the first of these spans is past the interval: 46:00 may be added time or the second half."""
     end_s, most_added_s = base_s + length_s, _most_added_s(length_s)
-    shown_s = spans[0].start_s + spans[0].offset_s
-    if shown_s < end_s - _SAME_CLOCK_S:
+    shown_s = spans[0].shown_s(spans[0].start_s)
+    if shown_s < end_s - NO_BREAK_S:
         return False
     if shown_s > end_s + most_added_s:
         return True
-    # Of all breaks at this point of the clock, the interval loses the most time.
-    losses_s = [
-        before.offset_s - span.offset_s
+    # Of all breaks at this point of the clock, the interval sets it back, or else loses the most time.
+    breaks = [
+        (
+            before is not span and before.shown_s(before.end_s) > span.shown_s(span.start_s) + NO_BREAK_S,
+            before.offset_s - span.offset_s,
+        )
         for before, span in zip([previous or spans[0], *spans], spans, strict=False)
-        if -_SAME_CLOCK_S <= span.start_s + span.offset_s - end_s <= most_added_s
+        if -NO_BREAK_S <= span.shown_s(span.start_s) - end_s <= most_added_s
     ]
-    if max(losses_s) > _SAME_CLOCK_S:
-        return losses_s[0] == max(losses_s)
-    if previous and abs(losses_s[0]) <= _SAME_CLOCK_S:
+    if max(breaks) > (False, NO_BREAK_S):
+        return breaks[0] == max(breaks)
+    if previous and abs(breaks[0][1]) <= NO_BREAK_S:
         return False
-    goes_on = any(span.end_s + span.offset_s > end_s + most_added_s for span in spans)
+    goes_on = any(span.shown_s(span.end_s) > end_s + most_added_s for span in spans)
     return goes_on or (period == 1 and previous is None)
 
 
@@ -145,11 +148,7 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
     joined: list[Stretch] = []
     for stretch in stretches:
         last = joined[-1] if joined else None
-        if (
-            last
-            and last.period == stretch.period
-            and abs(last.kickoff_s - stretch.kickoff_s) <= _SAME_CLOCK_S
-        ):
+        if last and last.period == stretch.period and abs(last.kickoff_s - stretch.kickoff_s) <= NO_BREAK_S:
             joined[-1] = replace(last, span=Span(last.span.start_s, stretch.span.end_s))
         else:
             joined.append(stretch)

@@ -1,0 +1,210 @@
+"""`touchline highlights`: from a game's files to its clips and their reel."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from touchline.terminal import JsonOption, print_json, progress_bars
+from workers.errors import InputError
+
+if TYPE_CHECKING:
+    from workers.pipeline.export import Export
+    from workers.pipeline.game import Analysis
+    from workers.timeline.events import Claim
+
+_LONGEST_PERIOD_MINUTES = 180
+
+
+class StyleName(StrEnum):
+    short = "short"
+    full = "full"
+    static = "static"
+
+
+def highlights(
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="One game's files, in order.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the clips and the reel.")],
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A match report, or a table of minutes and events.")
+    ] = None,
+    event: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND@TIME", help="An event at a video time, as in goal@12:34 or yellow@754."),
+    ] = None,
+    kickoff: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TIME", help="Each period's kick-off, in order; 2=TIME names the period."),
+    ] = None,
+    style: Annotated[
+        StyleName, typer.Option(help="short drops the celebration; static ignores cuts and replays.")
+    ] = StyleName.short,
+    period_minutes: Annotated[
+        str, typer.Option(metavar="MINUTES", help="The length of a half, or of each period: 20,20,20.")
+    ] = "45",
+    home: Annotated[str, typer.Option(help="The home team, to match the scorebug and the report.")] = "",
+    away: Annotated[str, typer.Option(help="The away team.")] = "",
+    moments: Annotated[
+        bool, typer.Option("--moments", help="Read every frame, and clip the replays that no event explains.")
+    ] = False,
+    cache: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the analysis here, to make the next run quick.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find a game's events, and cut a clip of each and a reel of them all."""
+    from workers.timeline.clocks import format_time
+
+    tags = [_tag(text) for text in event or ()]
+    kickoffs_s = _kickoffs(kickoff or ())
+    minutes = _period_minutes(period_minutes)
+    rows, teams, notes = _read_report(report, (home, away)) if report else ([], (home, away), [])
+
+    from workers.pipeline.analysis import analyse
+    from workers.pipeline.export import export
+    from workers.pipeline.game import GameInput
+    from workers.video.footage import Footage
+
+    with tempfile.TemporaryDirectory() as scratch, progress_bars() as stages:
+        cache = _writable(cache) if cache else Path(scratch)
+        footage = Footage(videos, cache=cache)
+        given = [(f"--event {text}", tag.video_s) for text, tag in zip(event or (), tags, strict=True)]
+        for option, video_s in [
+            *given,
+            *((f"--kickoff {format_time(s)}", max(0, s)) for s in kickoffs_s.values()),
+        ]:
+            if not 0 <= (video_s or 0) <= footage.duration_s:
+                raise InputError(
+                    f"{option} is outside {', '.join(map(str, videos))}, which ends at "
+                    f"{format_time(footage.duration_s)}. Give video time, not the match clock."
+                )
+        _writable(out)
+        game = GameInput(tuple(videos), (*tags, *rows), kickoffs_s, minutes, teams, style.value)
+        analysis = analyse(game, cache=cache, stages=stages, full_pass=moments)
+        try:
+            exported = export(footage, analysis, out, stages, keep=[report] if report else [])
+        except OSError as error:
+            raise InputError(f"{out}: {error.strerror}. Choose another folder with --out.") from None
+    notices = [*notes, *analysis.notices]
+    if as_json:
+        print_json(_json(analysis, exported, notices))
+    else:
+        typer.echo("\n".join(_lines(exported, teams)))
+    for notice in notices:
+        typer.echo(f"Note: {notice}", err=True)
+
+
+def _tag(text: str) -> "Claim":
+    from workers.timeline.clocks import parse_time
+    from workers.timeline.events import Claim
+    from workers.timeline.kinds import KINDS, kind_of
+
+    spelling, at, time = text.rpartition("@")
+    if not at:
+        raise InputError(f"--event {text}: write a kind, @ and a video time, as in goal@12:34.")
+    if (kind := kind_of(spelling)) is None:
+        raise InputError(f"--event {text}: “{spelling}” is no kind of event. Use one of {', '.join(KINDS)}.")
+    try:
+        return Claim(kind, text, video_s=parse_time(time))
+    except InputError as error:
+        raise InputError(f"--event {text}: {error}") from None
+
+
+def _kickoffs(texts: Sequence[str]) -> dict[int, float]:
+    from workers.timeline.clocks import parse_time
+
+    kickoffs_s: dict[int, float] = {}
+    period = 0
+    for text in texts:
+        number, equals, time = text.rpartition("=")
+        try:
+            period = int(number) if equals else period + 1
+            kickoffs_s[period] = parse_time(time)
+        except ValueError:
+            raise InputError(
+                f"--kickoff {text}: write a time, or a period and a time, as in 2=51:30."
+            ) from None
+        except InputError as error:
+            raise InputError(f"--kickoff {text}: {error}") from None
+    return kickoffs_s
+
+
+def _period_minutes(text: str) -> tuple[int, ...]:
+    try:
+        minutes = tuple(int(part) for part in text.split(","))
+    except ValueError:
+        minutes = (0,)
+    if not all(1 <= length <= _LONGEST_PERIOD_MINUTES for length in minutes):
+        raise InputError(
+            f"--period-minutes {text}: write whole minutes from 1 to {_LONGEST_PERIOD_MINUTES}, "
+            "as in 35 for two halves or 20,20,20 for three periods."
+        )
+    extra = max(1, minutes[0] // 3)
+    return (*minutes, *minutes, extra, extra) if len(minutes) == 1 else minutes
+
+
+def _read_report(path: Path, teams: tuple[str, str]) -> tuple[list["Claim"], tuple[str, str], list[str]]:
+    from workers.reports.claims import pick_match, to_claims
+    from workers.reports.reader import read_report_file
+
+    report = read_report_file(path, teams=teams)
+    match = pick_match(report, teams)
+    return to_claims(match), (teams[0] or match.home, teams[1] or match.away), report.notes(match)
+
+
+def _writable(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "this is a file, not a folder" if folder.is_file() else error.strerror
+        raise InputError(f"{folder}: {cause}. Choose another folder.") from None
+    return folder
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(item) for item in value]
+    return round(value, 3) if isinstance(value, float) else value
+
+
+def _json(analysis: "Analysis", exported: "Export", notices: list[str]) -> object:
+    clips = [
+        {"event": index, "file": str(file), "segments": exported.highlights[index].segments}
+        for index, file in exported.files.items()
+    ]
+    return _rounded(
+        {
+            "events": [asdict(highlight.event) for highlight in exported.highlights],
+            "clips": clips,
+            "reel": exported.reel and str(exported.reel),
+            "periods": [asdict(period) for period in analysis.periods],
+            "breaks": [asdict(gap) for gap in analysis.breaks],
+            "notices": notices,
+        }
+    )
+
+
+def _lines(exported: "Export", teams: tuple[str, str]) -> Iterator[str]:
+    from workers.timeline.clocks import format_minute, format_time
+    from workers.timeline.kinds import KINDS
+
+    for index, highlight in enumerate(exported.highlights):
+        event = highlight.event
+        team = {"home": teams[0] or "home", "away": teams[1] or "away", None: ""}[event.side]
+        minute = "" if event.minute is None else format_minute(event.minute, event.added)
+        what = ", ".join(filter(None, [f"{KINDS[event.kind]} {minute}".strip(), team, event.player]))
+        when = "--:--" if event.video_s is None else format_time(event.video_s)
+        yield f"{when:>7}  {what}{'  (needs review)' * event.needs_review}"
+        yield f"{'':9}{' '.join(event.reasons)}"
+        if file := exported.files.get(index):
+            parts = " and ".join(f"{format_time(a)}–{format_time(b)}" for a, b in highlight.segments)
+            yield f"{'':9}{file} ({parts})"
+        yield ""
+    yield f"Reel: {exported.reel}" if exported.reel else "No clips were made."

@@ -1,0 +1,52 @@
+"""The main job: from a game's files to its events and their clip plans."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from workers.pipeline.cache import Cache, fingerprint
+from workers.pipeline.game import Analysis, GameInput
+from workers.pipeline.interpretation import interpret, on_frames
+from workers.pipeline.search import Search
+from workers.progress import Stages, no_stages
+from workers.scoreboard.reader import SCOREBOARD_VERSION
+from workers.scoreboard.result import Scoreboard
+from workers.timeline.periods import find_timetable
+from workers.video.footage import Footage
+
+_LOUDNESS_VERSION = 1
+
+
+def analyse(
+    game: GameInput, *, cache: Path | None = None, stages: Stages = no_stages, full_pass: bool = False
+) -> Analysis:
+    """Keyframes and sound are read throughout, and every frame only round events.
+
+    Results are kept in the folder `cache`, so a later call does only the work that is new. `full_pass`
+    reads every frame of the game, and offers the replays that no event explains as `moments`.
+    """
+    indexing = stages("Indexing the video")
+    footage = Footage(game.videos, cache=cache)
+    indexing(1)
+    find_timetable((), game.kickoffs_s, game.period_minutes, footage.duration_s)  # refuse bad ones at once
+    results = Cache(cache and cache / fingerprint(game.videos))
+
+    def read() -> Scoreboard:
+        from workers.scoreboard.reader import read_scoreboard
+
+        return read_scoreboard(footage, progress=stages("Reading the clock and score"))
+
+    def listen() -> tuple[float, ...]:
+        if not any(file.info.has_audio for file in footage.files):
+            return ()
+        return tuple(footage.loudness_db(stages("Listening to the crowd")).round(1).tolist())
+
+    scoreboard = results.get(f"scoreboard-{SCOREBOARD_VERSION}", Scoreboard, read)
+    loudness_db = results.get(f"loudness-{_LOUDNESS_VERSION}", tuple[float, ...], listen)
+    search = Search(footage, game, loudness_db, results, stages)
+    analysis = interpret(game, scoreboard, footage.duration_s, search.look, full_pass=full_pass)
+    return replace(
+        analysis,
+        highlights=on_frames(analysis.highlights, footage.snap),
+        moments=on_frames(analysis.moments, footage.snap),
+        wipes=search.wipes,
+    )

@@ -1,0 +1,91 @@
+"""The close look: every frame of the spans that events need, each of them once."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from workers.pipeline.cache import Cache, fingerprint
+from workers.pipeline.framing import Watched
+from workers.pipeline.game import GameInput
+from workers.progress import Progress, Stages, part_of
+from workers.shots.finder import combine
+from workers.shots.scan import SCAN_VERSION, Scan, Scanner
+from workers.spans import Span, merge
+from workers.timeline.evidence import Evidence, View
+from workers.video.frames import FrameSource
+
+_VIEWS_VERSION = 1
+_CHUNK_S = 180  # the most work that an interrupted job loses
+_BRIDGE_S = 8  # a scan reads some context on both sides, so a smaller gap is cheaper to read through
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    scan: Scan
+    views: tuple[View, ...]
+
+
+def _without(spans: Sequence[Span], done: Sequence[Span]) -> list[Span]:
+    left = []
+    for start_s, end_s in spans:
+        for part in done:
+            if part.start_s < end_s and start_s < part.end_s:
+                left.append(Span(start_s, part.start_s))
+                start_s = part.end_s
+        left.append(Span(start_s, end_s))
+    return [span for span in left if span.duration_s > 0]
+
+
+class Search:
+    def __init__(
+        self,
+        source: FrameSource,
+        game: GameInput,
+        loudness_db: tuple[float, ...],
+        cache: Cache,
+        stages: Stages,
+    ) -> None:
+        self._source, self._game, self._cache, self._stages = source, game, cache, stages
+        model_files = sorted(game.logo_model.glob("*.safetensors")) if game.logo_model else []
+        self._stage = f"shots-{SCAN_VERSION}-{_VIEWS_VERSION}-{fingerprint(model_files, game.transnet)}"
+        self._chunks = list(cache.matching(f"{self._stage}-*", _Chunk))
+        self._evidence = Evidence(source.duration_s, loudness_db=loudness_db)
+        self._combined = 0
+        self._stage_names = iter(["Looking for cuts and replays"])
+        self.wipes = game.known_wipes
+
+    def look(self, spans: Sequence[Span]) -> Evidence:
+        # Whole seconds, so that an event that moves a little needs no new sliver.
+        duration_s = self._source.duration_s
+        whole = (Span(max(0, math.floor(s.start_s)), min(duration_s, math.ceil(s.end_s))) for s in spans)
+        wanted = merge((span for span in whole if span.duration_s > 0), gap_s=_BRIDGE_S)
+        if missing := _without(wanted, merge(chunk.scan.span for chunk in self._chunks)):
+            self._scan(missing, self._stages(next(self._stage_names, "Following replays to their end")))
+        if self._combined != len(self._chunks):
+            self._combined = len(self._chunks)
+            found = combine([chunk.scan for chunk in self._chunks], known_wipes=self._game.known_wipes)
+            self.wipes = found.wipes
+            self._evidence = replace(
+                self._evidence,
+                searched=tuple(merge(chunk.scan.span for chunk in self._chunks)),
+                shots=found.shots,
+                views=tuple(sorted(view for chunk in self._chunks for view in chunk.views)),
+            )
+        return self._evidence
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return Scanner(transnet=self._game.transnet, logo_model=self._game.logo_model)
+
+    def _scan(self, spans: list[Span], progress: Progress) -> None:
+        total_s, done_s = sum(span.duration_s for span in spans), 0.0
+        for span in spans:
+            for start_s in range(int(span.start_s), math.ceil(span.end_s), _CHUNK_S):
+                part = Span(float(start_s), float(min(span.end_s, start_s + _CHUNK_S)))
+                watched = Watched(self._source)
+                share = part_of(progress, done_s / total_s, (done_s + part.duration_s) / total_s)
+                scan = self._scanner.scan(watched, part, share)
+                done_s += part.duration_s
+                self._chunks.append(_Chunk(scan, tuple(v for v in watched.views if part.holds(v.video_s))))
+                self._cache.put(f"{self._stage}-{start_s}-{math.ceil(part.end_s)}", self._chunks[-1])
