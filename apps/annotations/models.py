@@ -1,25 +1,84 @@
 import math
+from functools import cache
+from typing import Any
 
+from django import forms
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Q
 
+from apps.annotations.provided import LABELS
 from apps.matches.models import Game, OfGame, Player
+from workers.spans import Span
 from workers.timeline.clocks import format_minute, format_time
-from workers.timeline.kinds import KINDS
+
+VIDEO_TIME = [MinValueValidator(0), MaxValueValidator(48 * 3600)]
+TO_REFINE = Q(tagged_s__isnull=True, rejected=False)  # events whose instant no person has given yet
+
+
+class EventKind(models.Model):
+    slug = models.SlugField(primary_key=True, max_length=30, help_text="Its name in the API.")
+    label = models.CharField(max_length=60, unique=True)
+    anchor = models.CharField("anchor rule", max_length=200, help_text="Which instant an annotator marks.")
+    gets_clip = models.BooleanField("gets a clip", default=True, help_text="Unless an event says otherwise.")
+    v1_label = models.CharField("SoccerNet v1 label", max_length=60, blank=True)
+    v2_label = models.CharField("SoccerNet v2 label", max_length=60, blank=True)
+    position = models.PositiveSmallIntegerField(default=100, help_text="Its place in menus.")
+
+    class Meta:
+        ordering = ["position", "label"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=[label],
+                condition=~Q(**{label: ""}),
+                name=f"one_kind_per_{label}",
+                violation_error_message="Another kind has that SoccerNet label.",
+            )
+            for label in ("v1_label", "v2_label")
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+@cache
+def kind_labels() -> dict[str, str]:
+    """The label of each kind by its slug, read once a request however many events are shown."""
+    return dict(EventKind.objects.values_list("slug", "label"))
+
+
+def forget_kinds(**signal: object) -> None:
+    kind_labels.cache_clear()
 
 
 def kind_choices() -> dict[str, str]:
-    return KINDS
+    return LABELS
+
+
+def validate_kind(slug: str) -> None:
+    if "\0" in slug or not EventKind.objects.filter(slug=slug).exists():
+        raise ValidationError(f"“{slug}” is no kind of event. Use one of: {', '.join(kind_labels())}.")
+
+
+class KindField(models.CharField):
+    """The slug of an `EventKind`. It is text, not a relation, since that is how the pipeline knows a kind."""
+
+    default_validators = [validate_kind]
+
+    def formfield(self, *args: Any, **options: Any) -> forms.Field:
+        return forms.ChoiceField(choices=kind_labels, label=self.verbose_name.capitalize())
 
 
 class Event(OfGame):
-    """What someone says happened (the editable fields), and where the pipeline placed it (the rest)."""
+    """What someone says happened (the fields in `SAID`), and where the pipeline placed it (the rest)."""
 
     class Source(models.TextChoices):
         PERSON = "person", "Tagged"
         REPORT = "report", "From the report"
         VIDEO = "video", "Found in the video"
+        DATASET = "dataset", "From a data set"
 
     class Side(models.TextChoices):
         HOME = "home"
@@ -29,16 +88,24 @@ class Event(OfGame):
         PENALTY = "penalty", "penalty"
         OWN_GOAL = "own_goal", "own goal"
 
+    SAID = (
+        *("kind", "detail", "side", "player_name", "player_out", "visible", "wants_clip", "tagged_s"),
+        *("reported_minute", "reported_added", "reported_period", "reported_clock_s", "rejected"),
+    )
+
     game = models.ForeignKey(Game, models.CASCADE, related_name="events")
-    kind = models.CharField(max_length=30, choices=kind_choices)
+    kind = KindField(max_length=30)
     detail = models.CharField(max_length=10, choices=Detail, blank=True)
     side = models.CharField(max_length=4, choices=Side, blank=True, help_text="Of a goal, the side credited.")
     player_name = models.CharField(max_length=200, blank=True, help_text="A name or a shirt number.")
     player = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="events")
+    player_out = models.CharField(max_length=200, blank=True, help_text="Of a substitution, who went off.")
+    visible = models.BooleanField(default=True, help_text="False when the video does not show it live.")
+    wants_clip = models.BooleanField(null=True, blank=True, help_text="Left unknown, its kind decides.")
     tagged_s = models.FloatField(
         null=True,
         blank=True,
-        validators=[MinValueValidator(0), MaxValueValidator(48 * 3600)],
+        validators=VIDEO_TIME,
         help_text="The video time that a person gave. It outranks all other evidence.",
     )
     reported_minute = models.PositiveSmallIntegerField(
@@ -46,14 +113,21 @@ class Event(OfGame):
     )
     reported_added = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(99)])
     reported_period = models.PositiveSmallIntegerField(null=True, blank=True)
+    reported_clock_s = models.FloatField(
+        null=True, blank=True, help_text="The running match clock, from a report that gives seconds."
+    )
     rejected = models.BooleanField(default=False, help_text="A person said that this is no event.")
 
     source = models.CharField(max_length=10, choices=Source, default=Source.PERSON, editable=False)
     report_key = models.CharField(max_length=200, blank=True, editable=False)
-    edited = models.BooleanField(
-        default=False,
-        editable=False,
-        help_text="Changed by a person, so no report or analysis overwrites it.",
+    report_said = models.JSONField(
+        default=dict, editable=False, help_text="Its fields as the report last gave them."
+    )
+    edited_fields = models.JSONField(
+        default=list, editable=False, help_text="Set by a person, so no report or analysis overwrites them."
+    )
+    version = models.PositiveIntegerField(
+        default=1, editable=False, help_text="Rises whenever what is said of it changes."
     )
 
     video_s = models.FloatField(null=True, editable=False, help_text="The best guess of its video time.")
@@ -72,9 +146,13 @@ class Event(OfGame):
     def __str__(self) -> str:
         return f"{self.printed_minute} {self.get_kind_display()}".strip()
 
+    def get_kind_display(self) -> str:
+        return kind_labels().get(self.kind, self.kind)
+
     def clean(self) -> None:
         super().clean()
-        if self._state.adding and self.tagged_s is None and self.reported_minute is None:
+        is_tag = self.source == self.Source.PERSON
+        if is_tag and self.tagged_s is None and self.reported_minute is None:
             raise ValidationError("Give the time in the video, or the minute of the game.")
         if self.game_id and self.tagged_s is not None:
             spans = [video.span for video in self.game.videos.exclude(status="failed")]
@@ -85,5 +163,90 @@ class Event(OfGame):
                 )
 
     @property
+    def said(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.SAID}
+
+    @property
+    def edited(self) -> bool:
+        return bool(self.edited_fields)
+
+    @property
     def printed_minute(self) -> str:
         return "" if self.minute is None else format_minute(self.minute, self.added)
+
+
+class Sync(OfGame):
+    """A person's correction of the match clock, as after a break or an edit that no scorebug tells of."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="syncs")
+    from_s = models.FloatField(validators=VIDEO_TIME, help_text="From this video time to its period's end…")
+    shift_s = models.FloatField(
+        validators=[MinValueValidator(-3600), MaxValueValidator(3600)],
+        help_text="…play lies this much later in the video. Negative where play is missing.",
+    )
+
+    class Meta:
+        ordering = ["game_id", "from_s", "pk"]
+
+    def __str__(self) -> str:
+        return f"Sync from {format_time(self.from_s)}"
+
+
+class Change(OfGame):
+    """One entry in a game's history. `before` is empty for a new row, and `after` for a deleted one."""
+
+    class Subject(models.TextChoices):
+        EVENT = "event"
+        KICKOFF = "kickoff", "kick-off"
+        SYNC = "sync"
+
+    class Via(models.TextChoices):
+        WORKBENCH = "workbench", "workbench"
+        PAGE = "page", "game page"
+        API = "api", "API"
+        ADMIN = "admin", "admin"
+        REPORT = "report", "report"
+        ANALYSIS = "analysis", "analysis"
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="changes")
+    subject = models.CharField(max_length=10, choices=Subject)
+    subject_id = models.BigIntegerField(help_text="The id of the event or sync, or the period's number.")
+    title = models.CharField(max_length=100, help_text="What the subject was called then.")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    via = models.CharField(max_length=10, choices=Via)
+    at = models.DateTimeField(auto_now_add=True)
+    before = models.JSONField(default=dict)
+    after = models.JSONField(default=dict)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["subject", "subject_id"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Strip(OfGame):
+    """What the workbench shows of the video round an event."""
+
+    game = models.ForeignKey(Game, models.CASCADE, related_name="strips")
+    event = models.OneToOneField(Event, models.CASCADE, related_name="strip")
+    footage_key = models.CharField(max_length=16, help_text="Names the files it is of, in their order.")
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+    frames_s = models.JSONField(default=list, help_text="The video time of each frame.")
+    loudness_db = models.JSONField(default=list, help_text="Evenly spaced; empty with no sound.")
+    filmstrip = models.FileField(max_length=255, blank=True)
+    proxy = models.FileField(max_length=255, blank=True, help_text="For footage that browsers cannot play.")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["game_id", "start_s"]
+
+    def __str__(self) -> str:
+        return f"Filmstrip from {format_time(self.start_s)}"
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start_s, self.end_s)

@@ -26,7 +26,8 @@ def save_edit(event: Event, **changes: Any) -> Event:
         check_room(game, 1)
     for name, value in changes.items():
         setattr(event, name, value)
-    event.edited = True
+    event.edited_fields = sorted({*event.edited_fields, *changes})
+    event.version += bool(event.pk)
     show_claim(event)
     link_players(game, [event])
     event.save()
@@ -90,6 +91,7 @@ def claim_of(event: Event, key: str) -> timeline.Claim:
         side=cast(timeline.Side, event.side) or None,
         player=event.player_name,
         rejected=event.rejected,
+        clock_s=event.reported_clock_s,
     )
 
 

@@ -29,7 +29,7 @@ def import_report(game: Game, name: str, content: bytes) -> Report:
                 row.reported_period = claim.period
                 events.show_claim(row)
                 rows.append(row)
-        game.events.filter(report_key__in=before, edited=False).delete()
+        game.events.filter(report_key__in=before, edited_fields=[]).delete()
         events.check_room(game, sum(row.pk is None for row in rows))
         events.link_players(game, rows)
         for row in rows:
@@ -55,6 +55,6 @@ def read_again(report: Report) -> None:
 def remove(report: Report) -> None:
     """Its events go with it, except those that people changed."""
     game = lock(report.game_id)
-    game.events.filter(source=Event.Source.REPORT, edited=False).delete()
+    game.events.filter(source=Event.Source.REPORT, edited_fields=[]).delete()
     report.delete()
     reprocess(game)
