@@ -10,44 +10,42 @@ from numpy.typing import NDArray
 
 from workers.spans import Span
 from workers.video.index import FrameIndex
-from workers.video.media import open_media, read_only, read_packets, seeks_by_bytes
+from workers.video.media import open_media, read_only, read_packets
+from workers.video.probe import VideoInfo
 
 Samples = NDArray[np.float32]  # channels × time, from -1 to 1
 
 _RUN_UP_S = 0.5  # decoders need a few packets to settle
 _INTERLEAVE_S = 2.0  # how far sound may be stored from the pictures that it goes with
+_STRAY_PACKETS = 50  # one damaged stamp is shared by several packets, and must not end the reading
 _BLOCK_S = 1.0
 # Stamps are rounded to a millisecond or jitter by several; a larger step is lost sound or a drifting clock.
 _SLIP_S = 0.015
 
 
 def audio_packets(
-    path: Path, stream_index: int, index: FrameIndex, span: Span
+    path: Path, info: VideoInfo, index: FrameIndex, span: Span
 ) -> Iterator[tuple[float, av.Packet]]:
     """The packets in and a little around a span of the file, each with its time."""
+    if info.audio_stream is None:
+        return
     with open_media(path) as container:
-        stream = container.streams[stream_index]
+        stream = container.streams[info.audio_stream]
+        if key := int(index.keys_for(np.searchsorted(index.times_s, [span.start_s - _INTERLEAVE_S]))[0]):
+            with suppress(av.FFmpegError):
+                index.seek(container, info.video_stream, key)
         read_only(container, stream)
-        if span.start_s > _INTERLEAVE_S:
-            if seeks_by_bytes(container):
-                frame = np.searchsorted(index.times_s, [span.start_s - _INTERLEAVE_S])
-                container.seek(
-                    int(index.key_approaches[index.keys_for(frame)[0]]), unsupported_byte_offset=True
-                )
-            else:
-                with suppress(av.FFmpegError):
-                    container.seek(
-                        int((span.start_s - _INTERLEAVE_S - index.run_offsets_s[0]) * av.time_base)
-                    )
-        tick_s, offset_s = float(stream.time_base or 0), float(index.run_offsets_s[0])
+        tick_s, position, late = float(stream.time_base or 0), 0, 0
         for packet in read_packets(container, stream):
-            if packet.pts is None:
+            position = packet.pos or position
+            time_s = None if packet.pts is None else index.time_of(packet.pts * tick_s, position)
+            if time_s is None or time_s < span.start_s - _RUN_UP_S:
                 continue
-            time_s = packet.pts * tick_s + offset_s
-            if time_s > span.end_s + _RUN_UP_S:
-                return
-            if time_s >= span.start_s - _RUN_UP_S:
+            late = late + 1 if time_s > span.end_s + _RUN_UP_S else 0
+            if not late:
                 yield time_s, packet
+            elif late > _STRAY_PACKETS:
+                return
 
 
 def sound_blocks(

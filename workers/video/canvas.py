@@ -10,7 +10,8 @@ from av.filter import Graph
 from av.video.reformatter import ColorRange
 
 from workers.video.frames import Size
-from workers.video.picture import HDR_TRANSFERS, UNSPECIFIED, Colours, Orientation, colour_matrix
+from workers.video.hdr import buffer_options, needs_tone_mapping, tone_mapped
+from workers.video.picture import UNSPECIFIED, Colours, Orientation, colour_matrix
 from workers.video.probe import VideoInfo
 
 _BT709 = Colours(1, 1, 1, full_range=False)
@@ -47,6 +48,7 @@ class Canvas:
                 interlaced,
             )
 
+        pictures = (tone_mapped(p, (p.width, p.height)) if needs_tone_mapping(p) else p for p in pictures)
         for (*_, interlaced), alike in groupby(pictures, kind):
             first = next(alike)
             graph = self._graph(first, info, interlaced=interlaced)
@@ -59,11 +61,7 @@ class Canvas:
                         yield graph.vpull()
 
     def _graph(self, picture: av.VideoFrame, info: VideoInfo, *, interlaced: bool) -> Graph:
-        source = (
-            f"video_size={picture.width}x{picture.height}:pix_fmt={picture.format.name}:time_base=1/25"
-            f":pixel_aspect=1/1:colorspace={picture.colorspace}:range={picture.color_range}"
-        )
-        steps = [("buffer", source)]
+        steps = [("buffer", buffer_options(picture))]
         if interlaced:
             steps.append(("bwdif", "mode=send_frame:deint=interlaced"))
         width, height = self._fitted(info.size)
@@ -94,8 +92,6 @@ class Canvas:
             options += (
                 f":in_color_matrix={colour_matrix(picture.colorspace, (picture.width, picture.height))}"
             )
-        if picture.color_trc in HDR_TRANSFERS:
-            options += ":out_transfer=bt709:out_primaries=bt709:intent=perceptual"
         return options
 
 

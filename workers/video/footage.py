@@ -14,10 +14,11 @@ from workers.progress import Progress, no_progress
 from workers.spans import SAME_FRAME_S, Span
 from workers.video.audio import Samples, audio_packets, sound_blocks
 from workers.video.frames import Size
-from workers.video.index import Floats, FrameIndex, Ints, load_index
+from workers.video.index import FrameIndex, load_index
 from workers.video.picture import Picture
 from workers.video.probe import VideoInfo, probe
 from workers.video.reader import Reader
+from workers.video.stamps import Floats, Ints
 
 SILENCE_DB = -90.0  # the last bit of 16-bit sound
 
@@ -44,9 +45,7 @@ class VideoFile:
 
     def packets_of_sound(self, span: Span) -> Iterator[tuple[float, av.Packet]]:
         """Those in and a little around a span of this file, each with its time."""
-        if self.info.audio_stream is None:
-            return iter(())
-        return audio_packets(self.path, self.info.audio_stream, self.index, span)
+        return audio_packets(self.path, self.info, self.index, span)
 
 
 class Footage:

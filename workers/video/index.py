@@ -1,8 +1,7 @@
 """Which packet of a file holds which frame, and when that frame is shown. Nothing is decoded."""
 
 import hashlib
-from array import array
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -11,22 +10,16 @@ from zipfile import BadZipFile
 
 import av
 import numpy as np
-from numpy.typing import NDArray
+from av.container import InputContainer
 
 from workers.spans import Span
 from workers.video.atomic import written_atomically
-from workers.video.media import open_media, read_only, read_packets
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from workers.video.media import nominal_fps, open_media, read_only, read_packets, seeks_by_bytes
+from workers.video.stamps import MISSING, Floats, Ints, read_table, shown_times_s
 
 HIDDEN = -1  # the frame number of a packet that is decoded, if at all, only for the sake of others
-MISSING = -(2**62)  # a time stamp or byte position that the container does not give
-_VERSION = 1  # of the cached arrays
-# A shorter gap in a broadcast stream's stamps is lost signal and keeps its length. A longer one, or a step
-# back, is a restarted encoder or two recordings joined, and is closed up.
-_LONGEST_GAP_S = 60.0
-_LONGEST_REORDER_S = 10.0
+_RUN_MARGIN_S = 0.2  # a run's first packet need not be its first picture
+_VERSION = 2  # of the cached arrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +68,25 @@ class FrameIndex:
         """The key packet, by its place in `key_packets`, from which to decode each frame."""
         return np.maximum(np.searchsorted(self.key_frames, frames, "right") - 1, 0)
 
+    def seek(self, container: InputContainer, video_stream: int, key: int) -> None:
+        """Move to a key packet, or to somewhere near it."""
+        if seeks_by_bytes(container):
+            container.seek(int(self.key_approaches[key]), unsupported_byte_offset=True)
+        else:
+            container.seek(int(self.key_stamps[key]), stream=container.streams[video_stream])
+
+    def time_of(self, stamp_s: float, position: int) -> float | None:
+        """The file time of another stream's stamp, found at this byte; None if it fits no run of pictures."""
+        if len(self.run_positions) == 1:
+            return stamp_s + self.run_offsets_s.item()
+        ends_s = np.append(self.run_starts_s[1:], self.duration_s)
+        own = max(int(np.searchsorted(self.run_positions, position, "right")) - 1, 0)
+        for run in (own, min(own + 1, len(ends_s) - 1), max(own - 1, 0)):
+            time_s = float(stamp_s + self.run_offsets_s[run])
+            if self.run_starts_s[run] - _RUN_MARGIN_S <= time_s < ends_s[run]:
+                return time_s
+        return None
+
 
 def load_index(path: Path, stream_index: int, cache: Path | None = None) -> FrameIndex:
     if cache is None:
@@ -99,55 +111,35 @@ def _read_index(path: Path, stream_index: int) -> FrameIndex:
         return index_packets(stream, read_packets(container, stream))
 
 
-def index_packets(stream: av.VideoStream, packets: Iterable[av.Packet]) -> FrameIndex:
-    table = array("q")
-    for packet in packets:
-        pts, dts, position = packet.pts, packet.dts, packet.pos
-        table.extend(
-            (
-                MISSING if pts is None else pts,
-                MISSING if dts is None else dts,
-                MISSING if position is None else position,
-                packet.size,
-                packet.duration or 0,
-                packet.is_keyframe,
-                packet.is_discard,
-            )
-        )
-    pts, dts, positions, sizes, durations, is_key, is_discarded = np.array(table, np.int64).reshape(-1, 7).T
-    tick_s = float(stream.time_base or 0)
-    frame_s = 1 / float(stream.guessed_rate or 25)
-    keys = np.flatnonzero(is_key) if is_key.any() else np.zeros(1, np.int64)
-    stamps = np.where(pts == MISSING, dts, pts)
-    shown_s = _filled(stamps, tick_s, frame_s)
-    run_packets, run_offsets_s = np.zeros(1, np.int64), np.zeros(1)
-    shown = ~is_discarded.astype(bool)
-    shown[: keys[0]] = False
-    shown &= shown_s >= shown_s[keys[0]]
-    times_s, frames = np.unique(shown_s[shown], return_inverse=True)
-    packet_frames = np.full(len(pts), HIDDEN)
-    packet_frames[shown] = frames
-    last_s = durations[np.argmax(packet_frames)] * tick_s or frame_s
-    known = np.maximum.accumulate(np.maximum(positions, 0))
-    return FrameIndex(
-        times_s=np.append(times_s, times_s[-1] + last_s) - times_s[0],
-        packet_frames=packet_frames,
-        key_packets=keys,
-        key_stamps=stamps[keys],
-        key_positions=positions[keys],
-        key_sizes=sizes[keys],
-        key_approaches=np.where(keys > 0, known[keys - 1], 0),
-        run_positions=known[run_packets],
-        run_starts_s=np.zeros(1),
-        run_offsets_s=run_offsets_s - times_s[0],
+def index_packets(stream: av.VideoStream, packets: Iterator[av.Packet]) -> FrameIndex:
+    """Raises `IndexError` if the packets hold no frame."""
+    table = read_table(stream, packets)
+    tick_s, frame_s = float(stream.time_base or 0), 1 / nominal_fps(stream)
+    keys = np.flatnonzero(table.is_key) if table.is_key.any() else np.zeros(1, np.int64)
+    stamps = np.where(table.pts == MISSING, table.dts, table.pts)[keys]
+    shown_s, runs, run_offsets_s = shown_times_s(
+        table, tick_s, frame_s, may_jump=seeks_by_bytes(stream.container)
     )
 
-
-def _filled(stamps: Ints, tick_s: float, frame_s: float) -> Floats:
-    """The stamps in seconds, with each missing one a frame after the one before."""
-    numbers = np.arange(len(stamps))
-    known = stamps != MISSING
-    if not known.any():
-        return numbers * frame_s
-    anchors = np.maximum.accumulate(np.where(known, numbers, np.argmax(known)))
-    return stamps[anchors] * tick_s + (numbers - anchors) * frame_s
+    # A recording may begin with pictures that refer to others from before it.
+    shown = ~table.is_discarded & (shown_s >= shown_s[keys[0]])
+    shown[: keys[0]] = False
+    times_s, frames = np.unique(shown_s[shown], return_inverse=True)
+    packet_frames = np.full(len(shown), HIDDEN)
+    packet_frames[shown] = frames
+    last_s = table.durations[packet_frames == len(times_s) - 1].sum() * tick_s
+    if last_s <= tick_s and len(times_s) > 1:  # a stated length of one tick is a placeholder, or exact anyway
+        last_s = times_s[-1] - times_s[-2]
+    positions = np.maximum.accumulate(np.maximum(table.positions, 0))
+    return FrameIndex(
+        times_s=np.append(times_s, times_s[-1] + (last_s or frame_s)) - times_s[0],
+        packet_frames=packet_frames,
+        key_packets=keys,
+        key_stamps=np.where(stamps == MISSING, 0, stamps),
+        key_positions=table.positions[keys],
+        key_sizes=table.sizes[keys],
+        key_approaches=np.where(keys > 0, positions[keys - 1], 0),
+        run_positions=positions[runs],
+        run_starts_s=shown_s[runs] - times_s[0],
+        run_offsets_s=run_offsets_s - times_s[0],
+    )

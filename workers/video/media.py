@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import av
-from av.container import InputContainer
+from av.container import Container, InputContainer
 from av.stream import Discard, Disposition, Stream
 
 # Containers that hold their own pictures. Playlists and concat lists name other files, so they are left out.
@@ -23,15 +23,21 @@ MIME_TYPES = {
 }
 # Opened only so that a refusal can say "sound only".
 _SOUND_FORMATS = ("mp3", "wav", "flac", "aac", "ogg")
+_MAX_FAILURES = 1000  # in a row; a container that cannot get past its damage fails for ever
+_MAX_FPS = 1000  # from here on, a stated rate is the clock's and not the camera's
 _AUDIO_TRIAL_PACKETS = 500  # about ten seconds
 
 
 def open_media(path: Path) -> InputContainer:
-    options = {"format_whitelist": ",".join([*MIME_TYPES, *_SOUND_FORMATS]), "protocol_whitelist": "file"}
+    options = {
+        "format_whitelist": ",".join([*MIME_TYPES, *_SOUND_FORMATS]),
+        "protocol_whitelist": "file",
+        "fflags": "+genpts",
+    }
     return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
 
 
-def container_kind(container: InputContainer) -> str:
+def container_kind(container: Container) -> str:
     """A key of `MIME_TYPES`, for a container that may hold video."""
     return container.format.name.partition(",")[0]
 
@@ -56,9 +62,24 @@ def read_only(container: InputContainer, wanted: Stream) -> None:
 
 
 def read_packets(container: InputContainer, stream: Stream) -> Iterator[av.Packet]:
-    """The stream's packets from the current position to the end, or to where the file stops making sense."""
-    with suppress(av.InvalidDataError):
-        yield from (packet for packet in container.demux(stream) if packet.size)
+    """The stream's packets from the current position on, passing over what is damaged."""
+    failures = 0
+    while failures < _MAX_FAILURES:
+        try:
+            for packet in container.demux(stream):
+                if packet.size:
+                    failures = 0
+                    yield packet
+            return
+        except (av.InvalidDataError, av.BlockingIOError):
+            failures += 1
+
+
+def nominal_fps(stream: av.VideoStream) -> float:
+    rates = (stream.average_rate, stream.guessed_rate)
+    if container_kind(stream.container) == "avi":  # whose header may count ticks, not frames
+        rates = rates[::-1]
+    return float(next((rate for rate in rates if rate and rate < _MAX_FPS), 25))
 
 
 def _decodes(path: Path, stream_index: int) -> bool:
@@ -72,6 +93,6 @@ def _decodes(path: Path, stream_index: int) -> bool:
     return False
 
 
-def seeks_by_bytes(container: InputContainer) -> bool:
+def seeks_by_bytes(container: Container) -> bool:
     """Broadcast and disc streams have no index, and their time stamps may jump."""
     return container_kind(container) in ("mpegts", "mpeg")

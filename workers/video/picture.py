@@ -7,12 +7,12 @@ from threading import get_ident
 
 import av
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
 from workers.video.frames import Box, Pixels, Size
+from workers.video.hdr import needs_tone_mapping, tone_mapped
 
 UNSPECIFIED = 2  # of a colour matrix, transfer or set of primaries
-HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _YUV_MATRICES = (1, 4, 5, 6, 7, 9)  # those that the scaler can convert
 _HD_WIDTH, _SD_LINES = 1280, 576  # untagged pictures are taken as BT.709 if HD, and as BT.601 if not
 
@@ -135,6 +135,7 @@ def _part(picture: av.VideoFrame, box: Box) -> av.VideoFrame:
         rows = np.frombuffer(source, sample).reshape(source.height, -1)[y : y + target.height]
         into = np.frombuffer(target, sample).reshape(target.height, -1)
         into[:, : target.width] = rows[:, x : x + target.width]
+    part.pts = picture.pts
     part.colorspace, part.color_range = _matrix(picture), picture.color_range
     part.color_trc, part.color_primaries = picture.color_trc, picture.color_primaries
     return part
@@ -142,16 +143,10 @@ def _part(picture: av.VideoFrame, box: Box) -> av.VideoFrame:
 
 def _convert(picture: av.VideoFrame, size: Size, pixel_format: str) -> Pixels:
     picture.colorspace = _matrix(picture)
-    hdr = pixel_format != "gray" and picture.color_trc in HDR_TRANSFERS
-    converted = _scaler((get_ident(), picture.width, picture.height, size, pixel_format)).reformat(
-        picture,
-        *size,
-        pixel_format,
-        interpolation=Interpolation.AREA,
-        dst_color_trc=ColorTrc.BT709 if hdr else None,
-        dst_color_primaries=ColorPrimaries.BT709 if hdr else None,
-        threads=1,
-    )
+    if pixel_format != "gray" and needs_tone_mapping(picture):
+        picture = tone_mapped(picture, size)
+    scaler = _scaler((get_ident(), picture.width, picture.height, size, pixel_format))
+    converted = scaler.reformat(picture, *size, pixel_format, interpolation=Interpolation.AREA, threads=1)
     return np.asarray(converted.to_ndarray(), np.uint8)
 
 

@@ -8,26 +8,30 @@ from itertools import chain, islice
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from workers.errors import InputError
+from workers.video.hdr import HDR_TRANSFERS
 from workers.video.index import index_packets, load_index
 from workers.video.media import (
     MIME_TYPES,
     container_kind,
     main_audio,
     main_video,
+    nominal_fps,
     open_media,
     read_only,
     read_packets,
+    seeks_by_bytes,
 )
-from workers.video.picture import HDR_TRANSFERS, Colours, Orientation
+from workers.video.picture import Colours, Orientation
 
 MAX_SIDE = 8192  # 8K, and the widest panoramic match cameras
 MAX_DURATION_S = 12 * 3600  # a whole tournament day
-MAX_FPS = 1000
 _TRIAL_PACKETS = 1500  # a recording that starts between keyframes has reached one long before this
 _TAIL_S = 2  # more than any reordering, so the last frame shown is among the packets read
+_PACE_SAMPLES, _PACE_SPREAD = 16, 3  # a varying bit rate stays within this; beyond it, every stamp is read
 _BROWSER_CODECS = {
     "mov": ({"h264", "vp9", "av1"}, {"aac", "mp3", "opus", "flac"}),
     "matroska": ({"vp8", "vp9", "av1"}, {"opus", "vorbis"}),
@@ -53,6 +57,7 @@ class VideoInfo:
     video_stream: int
     audio_stream: int | None
     sample_rate: int | None
+    sound_is_unreadable: bool  # it has sound tracks and none decodes, so its clips will be silent
 
     @property
     def has_audio(self) -> bool:
@@ -131,8 +136,7 @@ def _describe(path: Path, container: InputContainer) -> VideoInfo:
             "Export it at a smaller size."
         )
     read_only(container, video)
-    picture = _first_picture(container, video)
-    first_s = float((picture.pts or 0) * (video.time_base or 0))
+    picture, first_s = _first_picture(container, video)
     duration_s = _duration_s(path, container, video, first_s)
     if duration_s > MAX_DURATION_S:
         raise _Unusable(
@@ -150,12 +154,11 @@ def _describe(path: Path, container: InputContainer) -> VideoInfo:
         and picture.format.name in ("yuv420p", "yuvj420p")
         and (audio is None or audio.codec_context.codec.canonical_name in audio_codecs)
     )
-    rate = video.average_rate if video.average_rate and video.average_rate < MAX_FPS else video.guessed_rate
     return VideoInfo(
         duration_s=duration_s,
         width=width,
         height=height,
-        fps=float(rate or 25),
+        fps=nominal_fps(video),
         codec=codec,
         mime_type="video/webm" if kind == "matroska" and playable else MIME_TYPES[kind],
         browser_playable=playable,
@@ -169,6 +172,7 @@ def _describe(path: Path, container: InputContainer) -> VideoInfo:
         video_stream=video.index,
         audio_stream=audio.index if audio else None,
         sample_rate=audio.rate if audio else None,
+        sound_is_unreadable=audio is None and bool(container.streams.audio),
     )
 
 
@@ -177,12 +181,16 @@ def _shown_width(stored_width: int, pixel_shape: Fraction) -> int:
     return max(round(stored_width * pixel_shape), 1) if 1 / 3 <= pixel_shape <= 3 else stored_width
 
 
-def _first_picture(container: InputContainer, video: av.VideoStream) -> av.VideoFrame:
+def _first_picture(container: InputContainer, video: av.VideoStream) -> tuple[av.VideoFrame, float]:
+    """The first picture that decodes, and the first frame's time on the container's own clock."""
     video.thread_count = 1
+    read: list[av.Packet] = []
     for packet in chain(islice(read_packets(container, video), _TRIAL_PACKETS), [None]):
-        with suppress(av.FFmpegError):
+        if packet is not None:
+            read.append(packet)
+        with suppress(av.FFmpegError, IndexError):
             if pictures := video.decode(packet):
-                return pictures[0]
+                return pictures[0], -float(index_packets(video, iter(read)).run_offsets_s[0])
     raise _Unusable(
         "no picture in it can be decoded: it is damaged or copy-protected. Copy or export it again."
     )
@@ -192,14 +200,24 @@ def _duration_s(path: Path, container: InputContainer, video: av.VideoStream, fi
     """Headers round the length or count sound and data tracks in, so read the last packets."""
     tick_s = video.time_base or Fraction(1)
     stated_s = float(video.duration * tick_s) if video.duration else (container.duration or 0) / av.time_base
-    if stated_s > _TAIL_S:
-        with suppress(av.FFmpegError, IndexError):
+    with suppress(av.FFmpegError, IndexError):
+        if stated_s > _TAIL_S and (not seeks_by_bytes(container) or _runs_evenly(container, video)):
             container.seek(int((first_s + stated_s - _TAIL_S) / tick_s), stream=video)
             tail = index_packets(video, read_packets(container, video))
             measured_s = tail.duration_s - float(tail.run_offsets_s[0]) - first_s
             if abs(measured_s - stated_s) < _TAIL_S:
                 return measured_s
-    return load_index(path, video.index).duration_s  # short, cut off, or never given a length
+    return load_index(path, video.index).duration_s  # short, cut off, joined, or never given a length
+
+
+def _runs_evenly(container: InputContainer, video: av.VideoStream) -> bool:
+    """Whether time passes at a like pace all through the bytes, which it does not across a jump."""
+    stamps = []
+    for position in np.linspace(0, (container.size or 0) * 0.98, _PACE_SAMPLES):
+        container.seek(int(position), unsupported_byte_offset=True)
+        stamps += islice((p.dts for p in read_packets(container, video) if p.dts is not None), 1)
+    steps = np.diff(stamps)
+    return len(steps) > 0 and bool(steps.min() > 0 and steps.max() < _PACE_SPREAD * np.median(steps))
 
 
 def _recorded_at(metadata: dict[str, str]) -> datetime | None:

@@ -8,8 +8,9 @@ from pathlib import Path
 import av
 import numpy as np
 
-from workers.video.index import HIDDEN, MISSING, FrameIndex, Ints
-from workers.video.media import open_media, read_only, read_packets, seeks_by_bytes
+from workers.video.index import HIDDEN, FrameIndex
+from workers.video.media import open_media, read_only, read_packets
+from workers.video.stamps import MISSING, Ints
 
 
 class Reader:
@@ -72,6 +73,8 @@ class Reader:
         decoder.flush_buffers()
         for frame, packet in chain(packets, [(HIDDEN, None)]):
             if packet is not None:
+                if packet.is_discard and frame != HIDDEN:
+                    packet = av.Packet(packet)  # without the flag, which a wrong stamp gave it
                 packet.pts, packet.dts = frame, None  # the decoder hands the number on to the picture
                 decoder.skip_frame = "DEFAULT" if every_frame or frame in wanted else "NONREF"
             try:
@@ -85,18 +88,12 @@ class Reader:
         for earlier in (key, key - 1, key - 4):
             if earlier >= 0:
                 with suppress(av.FFmpegError):
-                    self._seek(earlier)
+                    self.index.seek(self._container, self._stream_index, earlier)
                     if packets := self._find(key, give_up=True):
                         return packets
         self.close()
         self._open()
         return self._find(key, give_up=False) or iter(())
-
-    def _seek(self, key: int) -> None:
-        if seeks_by_bytes(self._container):
-            self._container.seek(int(self.index.key_approaches[key]), unsupported_byte_offset=True)
-        else:
-            self._container.seek(int(self.index.key_stamps[key]), stream=self.stream)
 
     def _find(self, key: int, *, give_up: bool) -> Iterator[av.Packet] | None:
         position, size = int(self.index.key_positions[key]), int(self.index.key_sizes[key])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, pairwise
 
 import av
 import numpy as np
@@ -12,7 +12,7 @@ from av.video.frame import PictureType
 from workers.video import h264
 from workers.video.canvas import Canvas
 from workers.video.footage import VideoFile
-from workers.video.index import HIDDEN
+from workers.video.media import seeks_by_bytes
 from workers.video.reader import Reader
 from workers.video.track import TICKS_PER_S, Coded, Track, TrackFull
 
@@ -20,6 +20,7 @@ from workers.video.track import TICKS_PER_S, Coded, Track, TrackFull
 # bits; a clip that is encoded throughout buys a smaller file with time.
 _EDGE_OPTIONS = {"preset": "superfast", "crf": "19"}
 _WHOLE_OPTIONS = {"preset": "veryfast", "crf": "20"}
+_LOST_S = 0.1  # a pause this long may be a container skipping what it could not read
 _KEY_INTERVAL_S = 2  # lets a player seek quickly
 _ENCODER_SET_ID = 1  # cameras use 0, so their slices need no rewriting
 _X264_PROFILES = {"Baseline": "baseline", "Constrained Baseline": "baseline", "Main": "main"}
@@ -74,37 +75,42 @@ class Splicer:
 
         A copy may stop after any group. It has to at the last wanted frame, and at damage.
         """
-        first = int(self._index.key_frames[key])
+        first = latest = int(self._index.key_frames[key])
         group: list[tuple[int, Coded]] = []
-        latest, previous = first, None
-        with suppress(h264.Malformed, TrackFull):
-            parser = h264.Parser(self._reader.extradata)
-            packets = self._reader.packets(key, len(self._index.packet_frames))
-            for count, (frame, packet) in enumerate(packets):
-                if frame == HIDDEN or not first <= frame < self._frames.stop or packet.is_corrupt:
-                    return
-                picture = Coded(*parser.parse(bytes(packet)))
-                if not self._can_follow(previous, picture):
+        with suppress(TrackFull):
+            for count, (frame, picture) in enumerate(self._intact(key)):
+                sequence = picture.slices[0].sequence_set
+                fits = sequence.ordinary and sequence.progressive and sequence.size == self._canvas.size
+                if not fits or not first <= frame < self._frames.stop:
                     return
                 self._track.admit(picture)
                 group.append((frame, picture))
-                latest, previous = max(latest, frame), picture.slices[0]
+                latest = max(latest, frame)
                 if latest == first + count:
                     yield group
                     group = []
 
-    def _can_follow(self, previous: h264.Slice | None, picture: Coded) -> bool:
-        first = picture.slices[0]
-        sequence = first.sequence_set
-        if not (sequence.ordinary and sequence.progressive and sequence.size == self._canvas.size):
-            return False
-        if [part.first_block == 0 for part in picture.slices] != [True] + [False] * (len(picture.slices) - 1):
-            return False
-        if picture.is_idr or previous is None:
-            return picture.is_idr
-        # Any other number means that a picture which this one may refer to was lost.
-        expected = (previous.frame_number + previous.is_reference) % (1 << sequence.frame_number_bits)
-        return first.frame_number == expected
+    def _intact(self, key: int) -> Iterator[tuple[int, Coded]]:
+        """Pictures from an IDR up to the first sign of damage, less the last one, in which it may have begun."""
+        held: tuple[int, Coded] | None = None
+        with suppress(h264.Malformed):
+            parser = h264.Parser(self._reader.extradata)
+            for frame, packet in self._reader.packets(key, len(self._index.packet_frames)):
+                picture = Coded(*parser.parse(bytes(packet)))
+                if packet.is_corrupt or not picture.can_follow(held[1] if held else None):
+                    return
+                if held:
+                    if self._has_pause(held[0], frame):
+                        return
+                    yield held
+                held = frame, picture
+            # A broadcast stream does not say how long its last packet should be.
+            if held and not seeks_by_bytes(self._reader.stream.container):
+                yield held
+
+    def _has_pause(self, first: int, last: int) -> bool:
+        times_s = self._index.times_s[first : last + 1].tolist()
+        return any(after - before > 1 / self._info.fps + _LOST_S for before, after in pairwise(times_s))
 
     def _encode(self, frames: range) -> None:
         if not frames:

@@ -39,6 +39,18 @@ class Coded:
     def is_idr(self) -> bool:
         return self.slices[0].idr_id is not None
 
+    def can_follow(self, previous: "Coded | None") -> bool:
+        """Whether this is one picture, and none that it may refer to was lost."""
+        first, *others = self.slices
+        if first.first_block or not all(part.first_block for part in others):
+            return False
+        if self.is_idr or previous is None:
+            return self.is_idr
+        last = previous.slices[0]
+        return first.frame_number == (last.frame_number + last.is_reference) % (
+            1 << first.sequence_set.frame_number_bits
+        )
+
 
 class Track:
     """Gives each distinct parameter set its own id, so that the header can declare them all.
