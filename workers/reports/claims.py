@@ -1,6 +1,6 @@
 """From a report to the claims about one game."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,9 +8,9 @@ from workers.errors import InputError
 from workers.reports.names import fold, likeness
 from workers.reports.result import Incident, Match, Report, opposite
 from workers.timeline.events import Claim
+from workers.timeline.kinds import CARDS
 
 _LISTED_CHOICES = 20
-_CARDS = {"yellow", "second_yellow", "red"}
 # How far a correction moves an event: a slip of one digit if the player is the same, else a rounding.
 _SAME_PLAYER_MINUTES = 10
 _OTHER_PLAYER_MINUTES = 2
@@ -83,10 +83,15 @@ def to_claims(match: Match, previous: Sequence[Claim] = ()) -> list[Claim]:
     Given the claims of the last import, a corrected player, side or card keeps its key too.
     """
     claims = [_claim(event) for event in match.events]
+    # Only events near each other in time are compared: a tagging export has thousands.
+    by_minute: dict[int, list[Claim]] = defaultdict(list)
+    for old in previous:
+        by_minute[_rough_minute(old)].append(old)
     pairs = sorted(
         (distance, new, old.key)
         for new, claim in enumerate(claims)
-        for old in previous
+        for offset in range(-_SAME_PLAYER_MINUTES, _SAME_PLAYER_MINUTES + 1)
+        for old in by_minute[_rough_minute(claim) + offset]
         if (distance := _distance(claim, old)) is not None
     )
     keys: dict[int, str] = {}
@@ -119,9 +124,13 @@ def _claim(event: Incident) -> Claim:
     )
 
 
+def _rough_minute(claim: Claim) -> int:
+    return claim.minute + claim.added if claim.minute else int((claim.video_s or 0) // 60)
+
+
 def _distance(new: Claim, old: Claim) -> float | None:
     """How much of `old` a correction must have changed to give `new`; None when they are two events."""
-    if new.kind != old.kind and not {new.kind, old.kind} <= _CARDS:
+    if new.kind != old.kind and not {new.kind, old.kind} <= CARDS:
         return None
     if new.minute is not None and old.minute is not None:
         minutes = abs(new.minute + new.added - old.minute - old.added) + (new.added != old.added) / 2

@@ -9,14 +9,15 @@ from workers.timeline.clocks import parse_time
 
 # For each role, the headings in order of preference, without spaces or accents.
 _HEADINGS = {
-    "minute": "minute min mins minutes matchminute gameminute eventminute minuto minuut spielminute minuta минута "
-    "matchtime gametime matchclock gameclock clock",
+    "minute": "minute min mins minutes matchminute gameminute eventminute minuto minuut spielminute "
+    "minuta минута matchtime gametime matchclock gameclock clock",
     "time": "time eventtime zeit tiempo tempo temps tijd",
-    "video": "videotime videos videoseconds videosec timeinvideo timevideo videotimestamp videoposition timecode timestamp video",
+    "video": "videotime videos videoseconds videosec timeinvideo timevideo videotimestamp "
+    "videoposition timecode timestamp video",
     "added": "added addedtime addedminutes stoppage stoppagetime injurytime extra",
     "period": "period half halbzeit",
-    "event": "event eventtype kind action incident type eventname what evento ereignis evenement aktion tipo typ "
-    "событие category code label",
+    "event": "event eventtype kind action incident type eventname what evento ereignis evenement aktion "
+    "tipo typ событие category code label",
     "side": "side homeaway homeoraway ha",
     "team": "team teamname club equipo equipe mannschaft verein squadra ploeg команда",
     "player": "player playername scorer goalscorer playerin playeron name who jugador jogador spieler joueur "
@@ -26,7 +27,8 @@ _HEADINGS = {
     "detail": "detail details goaltype subtype outcome card note notes comment comments description",
     "home": "hometeam home",
     "away": "awayteam away",
-    "match": "match game fixture matchid gameid opponent opposition",
+    "match": "match game fixture matchid gameid",
+    "opponent": "opponent opponents opposition",
     "date": "date matchdate datum fecha",
 }
 _LONGEST_VIDEO_HOURS = 4

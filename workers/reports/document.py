@@ -1,5 +1,6 @@
 """A file being read: its content, parsed on demand and within limits, and the notes made on the way."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -16,15 +17,16 @@ if TYPE_CHECKING:
 
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-# The largest real files are StatsBomb's, of 3 to 5 MB, and Wikipedia's season pages, of up to 3 MB.
+# The largest real files are StatsBomb's, of 3 to 4 MB.
 MAX_BYTES = 20_000_000
 MAX_ROWS = 50_000  # lines, rows or instances; a league's whole season has about 8,000 events
-MAX_ELEMENTS = 300_000  # of a page; the largest seen have 25,000
-MAX_DEPTH = 500  # of a page, whose parsing slows with the square of it; real pages reach 40
+MAX_ELEMENTS = 300_000  # of a page; a World Cup knockout page has about 10,000
+MAX_DEPTH = 500  # of a page, whose parsing slows with the square of it
 _QUOTED_CHARS = 120
 _TAG = re.compile(r"<(/?[A-Za-z][A-Za-z0-9]*)")
-_NEED_NO_END = frozenset(
-    ["area", "base", "br", "col", "colgroup", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta", "option", "p", "path", "source", "tbody", "td", "tfoot", "th", "thead", "tr", "track", "use", "wbr", "circle", "rect", "line", "polygon", "polyline", "stop", "ellipse"]
+_NEEDS_NO_END = re.compile(
+    "/?(area|base|br|col|colgroup|d[dt]|embed|hr|img|input|li|link|meta|option|p|source|t[dhr]|tbody|tfoot|"
+    "thead|track|wbr|circle|ellipse|line|path|polygon|polyline|rect|stop|use)"
 )
 
 T = TypeVar("T")
@@ -41,6 +43,10 @@ def text_of(node: "LexborNode | None") -> str:
 
 def classes_of(node: "LexborNode | None") -> list[str]:
     return (node.attributes.get("class") or "").split() if node else []
+
+
+class Unclear(Exception):
+    """A row or an entry gives no event; the message says why."""
 
 
 class Document:
@@ -133,15 +139,14 @@ class Document:
         if self.text.count("<") > 2 * MAX_ELEMENTS:
             raise self.refuse(f"the page has more than {MAX_ELEMENTS:,} elements, as no match report has")
         open_tags: list[str] = []
-        for tag in _TAG.findall(self.text.lower()):
+        for tag in itertools.filterfalse(_NEEDS_NO_END.fullmatch, _TAG.findall(self.text.lower())):
             if tag[0] != "/":
-                if tag not in _NEED_NO_END:
-                    open_tags.append(tag)
-                    if len(open_tags) > MAX_DEPTH:
-                        raise self.refuse(f"the page is nested more than {MAX_DEPTH} levels deep")
-            elif tag[1:] not in _NEED_NO_END and tag[1:] in open_tags:
+                open_tags.append(tag)
+            elif tag[1:] in open_tags:
                 while open_tags.pop() != tag[1:]:
                     pass
+            if len(open_tags) > MAX_DEPTH:
+                raise self.refuse(f"the page is nested more than {MAX_DEPTH} levels deep")
         return LexborHTMLParser(self.text)
 
     @cached_property

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from workers.reports.minutes import MINUTE, read_minute
+from workers.reports.minutes import MINUTE, TICK, read_minute
 from workers.reports.result import Score
 from workers.reports.scores import read_score
 from workers.reports.words import goal_detail, meaning
 
 _TOKEN = re.compile(
     rf"(?P<score>(?<![\w+:/.-])\d{{1,2}}\s?[-–:]\s?(?:0|[1-9]\d?)(?![\d:'’+/-]))"
-    rf"|(?P<minute>(?<![\d#/])(?<!\d[.:-])(?<!\bU)(?<!\bno\. )(?<!\bno )(?<!\bno\.){MINUTE}(?![\d/]|[.:-]\d))"
+    rf"|(?P<minute>(?<![\d#/])(?<!\d[.:-])(?<!\b[Ux])"
+    rf"(?<!\bno\. )(?<!\bno )(?<!\bno\.){MINUTE}(?![\d/]|[.:-]\d))"
     r"|\((?P<note>[^()]*)\)|\[(?P<square>[^\[\]]*)\]"
     r"|(?P<group>;)|(?P<comma>[,|\t&]|\band\b)|(?P<pause>(?<!\d):|:(?!\d)|!|(?<!\S)[-–—]|[-–—](?!\S))",
     re.I,
@@ -57,7 +58,8 @@ def _unwrapped(found: re.Match[str]) -> str:
 def _tokens(text: str) -> Iterator[_Token]:
     position = 0
     for found in [*_TOKEN.finditer(text), None]:
-        words = text[position : found.start() if found else None].strip()
+        words = text[position : found.start() if found else None]
+        words = re.sub(rf"^[\s.]+|\s+(?:{TICK}|x\d)$", "", words.strip())
         if re.search(r"\w", words):
             yield _Token("words", words)
         if found and found.lastgroup:
@@ -67,26 +69,21 @@ def _tokens(text: str) -> Iterator[_Token]:
             yield _Token(kind, content)
 
 
-def _keep_shirt_numbers(tokens: list[_Token]) -> list[_Token]:
+def _is_shirt_number(tokens: list[_Token], index: int) -> bool:
     """In `Player 9 23'` and `9 Smith 23'` the bare number belongs to the name."""
+    if tokens[index].kind != "minute" or not tokens[index].text.isdigit():
+        return False
+    ahead = tokens[index + 1 : index + 3]
+    if index and tokens[index - 1].text.lower().endswith(("player", "number")):
+        return any(token.kind == "minute" for token in tokens[max(index - 4, 0) : index] + ahead[:1])
+    opens = not index or tokens[index - 1].kind in ("group", "comma", "pause")
+    return opens and [token.kind for token in ahead] == ["words", "minute"] and not ahead[1].text.isdigit()
+
+
+def _keep_shirt_numbers(tokens: list[_Token]) -> list[_Token]:
     kept: list[_Token] = []
     for index, token in enumerate(tokens):
-        ahead = [
-            t.kind if t.kind != "minute" or not t.text.isdigit() else "number"
-            for t in tokens[index + 1 : index + 3]
-        ]
-        opens = not kept or kept[-1].kind in ("group", "comma", "pause")
-        if (
-            token.kind == "minute"
-            and token.text.isdigit()
-            and (ahead[:1] in (["minute"], ["number"]) or (opens and ahead == ["words", "minute"]))
-        ) or (
-            token.kind == "minute"
-            and token.text.isdigit()
-            and kept
-            and kept[-1].text.lower().endswith(("player", "number"))
-            and any(t.kind == "minute" for t in kept[-8:])
-        ):
+        if _is_shirt_number(tokens, index):
             token = _Token("words", token.text)
         if token.kind == "words" and kept and kept[-1].kind == "words":
             token = _Token("words", f"{kept.pop().text} {token.text}")
@@ -136,7 +133,7 @@ def _name_first(tokens: list[_Token]) -> list[Entry]:
             waiting, closed = Entry(), False
         elif token.kind in ("group", "comma"):
             named = any(not meaning(words) for words in waiting.fields)
-            if (token.kind == "group" and waiting.fields) or (named and not _minute_comes_next(tokens, index)):
+            if named and (token.kind == "group" or not _minute_comes_next(tokens, index)):
                 waiting.group = group
                 entries.append(waiting)
                 waiting = Entry()

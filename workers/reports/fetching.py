@@ -110,7 +110,7 @@ class Fetcher:
         )
 
     def fetch(self, url: str) -> Reply:
-        """The reply at `url`. Raises `Blocked`, `TryLater`, or a plain `InputError` for an address that is no use."""
+        """The reply at `url`. Raises `Blocked`, `TryLater`, or a plain `InputError` for a bad address."""
         reply = self._follow(url.strip(), ask_robots=True)
         if reply.status in _BLOCKS:
             raise Blocked(f"{url}: the site refuses Touchline (HTTP {reply.status}). {_BY_HAND}.")
@@ -166,7 +166,7 @@ class Fetcher:
         return self._robots[address]
 
     def _persist(self, request: requests.PreparedRequest, host: str, gap_s: float) -> tuple[Reply, str]:
-        """Ask in turn, and again after each passing failure, waiting twice as long or as long as the site says."""
+        """Ask in turn; after a passing failure wait twice as long, or as long as the site says."""
         attempt = 0
         while True:
             waited_s = 0.0

@@ -7,50 +7,12 @@ from functools import lru_cache
 from workers.reports.result import SIDES
 from workers.timeline.events import Side
 
-_SIDE_WORDS: dict[str, Side] = {
-    **dict.fromkeys(
-        ["home", "h", "home team", "hosts", "heim", "local", "domicile", "casa", "thuis"], "home"
-    ),
-    **dict.fromkeys(
-        [
-            "away",
-            "a",
-            "away team",
-            "visitors",
-            "visitor",
-            "gast",
-            "auswarts",
-            "visitante",
-            "exterieur",
-            "uit",
-        ],
-        "away",
-    ),
+_SIDE_WORDS: dict[Side, re.Pattern[str]] = {
+    "home": re.compile("home( team)?|hosts|heim|local|domicile|casa|thuis"),
+    "away": re.compile("away( team)?|visitors?|gast|auswarts|visitante|exterieur|uit"),
 }
-PARTICLES = (
-    "al",
-    "bin",
-    "da",
-    "das",
-    "de",
-    "del",
-    "della",
-    "den",
-    "der",
-    "di",
-    "do",
-    "dos",
-    "du",
-    "el",
-    "la",
-    "le",
-    "ten",
-    "ter",
-    "van",
-    "von",
-    "y",
-)
-_CLUB_WORDS = frozenset(["1", "ac", "afc", "as", "cd", "cf", "club", "de", "fc", "fk", "if", "sc", "sk", "sv", "the", "vfb", "vfl"])
+PARTICLE = re.compile("al|bin|das?|de[lnr]?|della|d[iu]|dos?|el|l[ae]|te[nr]|v[ao]n|y")
+_CLUB_WORD = re.compile("1|a[cs]|afc|c[df]|club|de|f[ck]|if|s[ckv]|the|vf[bl]")
 _SHORT_FORMS = {"utd": "united", "st": "saint"}
 
 
@@ -63,7 +25,7 @@ def fold(text: str) -> str:
 
 def _words(name: str) -> list[str]:
     words = [_SHORT_FORMS.get(word, word) for word in fold(name.replace(".", "")).split()]
-    return [word for word in words if word not in _CLUB_WORDS] or words
+    return [word for word in words if not _CLUB_WORD.fullmatch(word)] or words
 
 
 def likeness(one: str, other: str) -> int:
@@ -86,6 +48,7 @@ def likeness(one: str, other: str) -> int:
 def side_of(name: str, teams: tuple[str, str]) -> Side | None:
     """The side that a word or a team's name stands for; None when it fits neither or both."""
     home, away = (likeness(name, team) for team in teams)
-    if fold(name) in _SIDE_WORDS and (max(home, away) < 3 or fold(name) in SIDES):
-        return _SIDE_WORDS[fold(name)]
+    for side, words in _SIDE_WORDS.items():
+        if fold(name) == side or (max(home, away) < 3 and words.fullmatch(fold(name))):
+            return side
     return None if home == away else SIDES[away > home]

@@ -6,49 +6,55 @@ The player that a line is about is followed by their team in brackets; other peo
 import re
 from typing import NamedTuple
 
-from workers.reports.names import PARTICLES
+from workers.reports.names import PARTICLE
 from workers.reports.result import Detail
 
-_PARTICLE = rf"(?:(?:{'|'.join(PARTICLES)}) |d['’])"
+_PARTICLE = rf"(?:(?:{PARTICLE.pattern}) |d['’])"
 _WORD = r"(?:[A-Z][a-z]?\.(?=[ A-Z])|Jr\.|[^\W\d_a-z][\w'’-]*)"
 _NAME = re.compile(
     rf"(?<![\w'’-]){_WORD}(?: {_PARTICLE}{{0,3}}{_WORD}){{0,6}}(?: \((?P<team>[^()]{{1,40}})\))?"
 )
 # Capitalised only because a sentence starts with them.
-_OPENERS = frozenset(
-    ["A", "After", "An", "Forced", "Goal", "Half-time", "He", "Here", "Here's", "His", "It", "It's", "Problems", "Referee", "Substitution", "That", "That's", "The", "There", "This", "Today's", "We"]
+_OPENER = re.compile(
+    "An?|After|Forced|Goal|Half-time|He|His|Problems|Referee|Substitution|The|There|This|We|"
+    "(Here|It|That|Today)('s)?"
 )
 _COMES_ON = re.compile(
-    r"(?:replaced by (?:the fresh legs of )?|makes way for |comes off for |(?:orders|instructions|a chance) to )@"
-    r"|sends @ on\b|sends on @|^(?:.*subst?itution\. )?@ for #\.?$|@ (?:in,|(?:is |has |will |will be )?(?:replac(?:e|es|ing)\b|replaced #|(?:comes?|coming) on(?:to)?\b"
-    r"|on for|brought on|joins the action|ready to enter|receives a signal))"
+    r"(?:replaced by (?:the fresh legs of )?|makes way for |comes off for |sends on )@"
+    r"|(?:orders|instructions|a chance) to @|sends @ on\b|^(?:.*subst?itution\. )?@ for #\.?$|@ in,"
+    r"|@ (?:is |has |will |will be )?(?:replac(?:e|es|ing)\b|replaced #|(?:comes?|coming) on(?:to)?\b"
+    r"|on for|brought on|joins the action|ready to enter|receives a signal)"
 )
 _MANAGES = re.compile(
-    r" (?:decides|decided|has decided|has made|prepares|makes (?:a|an) |is forced|gives|sends|issues|probably)"
+    r" (?:decide[sd]|has decided|has made|prepares|makes an? |is forced|gives|sends|issues|probably)"
 )
 # Cards that are only threatened, feared, reviewed or spared.
 _NO_CARD = re.compile(
-    r"[^.!?]*\b(?:could give him|no caution|will get a yellow card if|didn't issue|(?:could|would|may|might) (?:result in|be a)|"
-    r"possibl[ey]|looks like .* saw red|looks like he.ll be|due to (?:a )?red|reaction to a red|sticks to his original|"
-    r"upheld|has confirmed|red card for .* stands)[^.!?]*"
+    r"could give him|no caution|will get a yellow card if|didn't issue|possibl[ey]|upheld|has confirmed"
+    r"|(?:could|would|may|might) (?:result in|be a)|looks like .* saw red|looks like he.ll be"
+    r"|due to (?:a )?red|reaction to a red|sticks to his original|red card for .* stands"
 )
 _RED_SPARED = re.compile(
-    r"(?:could|should) (?:\w+ ){0,5}(?:sent off|a (?:straight )?red)|not (?:being sent off|receiving a red)|"
-    r"any booking"
+    r"(?:could|should) (?:\w+ ){0,5}(?:sent off|a (?:straight )?red)"
+    r"|not (?:being sent off|receiving a red)|any booking"
 )
 _RED = re.compile(
-    r"(?i:\b(?:a|the|straight|deserved|harsh|obvious) red\b|\bred card)|sent.off|sending.off|sends? (?:him|[A-Z][^.()]{1,40} \([^()]+\)) off\b(?! the (?:left|right|post|bar|cross))|marching orders|dismiss(?:ed|es him)|told to leave the pitch"
+    r"(?i:\b(?:a|the|straight|deserved|harsh|obvious) red\b|\bred card)|sen(?:t|ding).off|marching orders"
+    r"|sends? (?:him|[A-Z][^.()]{1,40} \([^()]+\)) off\b(?! the (?:left|right|post|bar|cross))"
+    r"|dismiss(?:ed|es him)|told to leave the pitch"
 )
 _YELLOW = re.compile(r"yellow|\bcaution|\bbook(?:s|ed|ing)?\b|notebook", re.I)
 _SECOND = re.compile(
     r"second (?:yellow|one|caution|time|booking)|it's his second|another yellow|two yellow|told to leave"
 )
 _RED_WITHDRAWN = re.compile(
-    r"red card .*(?:cancelled|reduced|downgraded|overturned|rescinded)|reverses his original red|changes the colour of the card"
+    r"red card .*(?:cancelled|reduced|downgraded|overturned|rescinded)"
+    r"|reverses his original red|changes the colour of the card"
 )
 _UPGRADED = re.compile(r"yellow (?:card )?is cancelled|overturned that yellow")
 _SCORES = re.compile(
-    r"^(?:Go+al\b|GOAL\b|What a goal|It.s (?:a goal|in the back of the net))|\b(?:makes it|score is(?: now)?) \d+:\d"
+    r"^(?:Go+al\b|GOAL\b|What a goal|It.s (?:a goal|in the back of the net))"
+    r"|\b(?:makes it|score is(?: now)?) \d+:\d"
 )
 _TAKEN_BACK = re.compile(r"disallow|ruled out|no,? wait|offside", re.I)
 _PENALTY = re.compile(r"\bpenalty\b(?! (?:area|box|spot))|spot.kick|from the (?:penalty )?spot")
@@ -71,7 +77,7 @@ def people(text: str) -> list[Person]:
     found = []
     for name in _NAME.finditer(text):
         words = name[0].partition(" (")[0].split()
-        words = words[1:] if words[0] in _OPENERS else words
+        words = words[1:] if _OPENER.fullmatch(words[0]) else words
         if words:
             found.append(Person(" ".join(words), name["team"] or "", name.start(), name.end()))
     return found
@@ -100,7 +106,7 @@ def _manages(text: str, person: Person) -> bool:
 
 def card(text: str) -> Card | None:
     text = _RED_SPARED.sub(
-        "", ". ".join(part for part in re.split(r"(?<=[.!?]) ", text) if not _NO_CARD.match(part))
+        "", ". ".join(part for part in re.split(r"(?<=[.!?]) ", text) if not _NO_CARD.search(part))
     )
     if _RED_WITHDRAWN.search(text):
         return Card("yellow" if "yellow" in text else None, replaces=True)

@@ -50,7 +50,7 @@ SOURCES: dict[str, Source] = {
 }
 _STRAY_CONTROLS = 10  # in the first 2,000 characters, where compressed data has about 70
 _OTHER_FILES = {
-    b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file; save it as .xlsx or CSV, with no password",
+    b"\xd0\xcf\x11\xe0": "it is an old or locked Office file; save it as .xlsx or CSV, with no password",
     b"%PDF": "it is a PDF; copy its events into a text file or a table",
     b"{\\rtf": "it is rich text; save it as plain text",
 }
@@ -103,9 +103,9 @@ def read_report_file(
 def _why_unknown(document: Document) -> str:
     known = "ESPN, FBref, Flashscore, FotMob, OpenLigaDB, StatsBomb, Wikipedia, Sportscode or Nacsport"
     if document.has_keys("homeTeam", "awayTeam", "utcDate"):
-        return "it is a reply of football-data.org, which Touchline does not read: its free replies list no events"
+        return "it is a reply of football-data.org, which is not read: its free replies list no events"
     if document.has_keys("incidents"):
-        return "it looks like Sofascore data, which Touchline does not read: saved copies contradict their own score"
+        return "it looks like Sofascore data, which is not read: saved copies can contradict their score"
     if document.has_markup(
         "Just a moment...", "cf-chl", "Access Denied", "403 Forbidden", "Too Many Requests"
     ):
@@ -113,5 +113,5 @@ def _why_unknown(document: Document) -> str:
             "it is the page of a site turning a visitor away; open the match in a browser and save that page"
         )
     if document.has_markup("flashscore."):
-        return "this Flashscore page holds no events; save the match's summary from the mobile site, flashscore.mobi"
+        return "this Flashscore page holds no events; save the match from the mobile site, flashscore.mobi"
     return f"it is {'JSON' if document.is_json else 'a page'} with no match report of {known} in it"

@@ -52,6 +52,7 @@ class Match:
     shootout: Score | None = None
     finished: bool | None = None  # None when the report does not say
     date: str = ""  # as the report gives it; ISO where it can be told
+    label: str = ""  # what else tells it from its neighbours: a sheet's name, an opponent
     warnings: tuple[str, ...] = ()
 
     @property
@@ -73,7 +74,8 @@ class Match:
     def title(self) -> str:
         middle = "{}–{}".format(*self.score) if self.score else "v"
         title = f"{self.home or 'Home'} {middle} {self.away or 'Away'}"
-        return f"{title} ({self.date})" if self.date else title
+        about = ", ".join(filter(None, (self.date, self.label)))
+        return f"{title} ({about})" if about else title
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,10 @@ def scoring_side(before: Score, after: Score) -> Side | None:
 
 
 def credit_own_goals(match: Match) -> Match:
-    """Move own goals to the other side, where the score shows that they are listed under the player's team."""
+    """Move own goals over, where the score shows that they are listed under the player's own team."""
+    if match.score is None and any(event.detail == "own_goal" and event.side for event in match.events):
+        doubt = "An own goal counts for the team written beside it, not against it."
+        return replace(match, warnings=(*match.warnings, doubt))
     if match.goals_match_score is not False:
         return match
     events = tuple(
@@ -54,6 +57,8 @@ def checked(match: Match) -> Match:
         warnings.append(
             "The goals do not add up to the score of {}–{}: {} listed{}.".format(*match.score, listed, sides)
         )
+    if any(event.kind == "penalty" for event in match.events):
+        warnings.append("“Penalty” is read as the kick, not as a goal; write “penalty goal” if it went in.")
     if unplaced := dict.fromkeys(event.team for event in match.events if event.team and not event.side):
         named = (
             f"it is neither {match.home} nor {match.away}"
@@ -61,7 +66,8 @@ def checked(match: Match) -> Match:
             else "nothing says who is at home"
         )
         warnings.append(
-            f"The events of {', '.join(unplaced)} have no side: {named}. Name the game's teams as the report does, or write home and away."
+            f"The events of {', '.join(unplaced)} have no side: {named}. "
+            "Name the game's teams as the report does, or write home and away."
         )
     return replace(match, warnings=tuple(warnings))
 

@@ -12,18 +12,23 @@ SYMBOLS = {"🟨🟥": "second yellow", "⚽": "goal", "🟨": "yellow", "🟥":
 _OWN_GOAL = re.compile(r"o ?g|own ?goals?|autogol\w*|eigentor|gol contra|p ?p|c ?s ?c|автогол")
 _PENALTY = re.compile(r"p|pk|pens?|penalty( kick)?|penal|penalti|elfmeter|rigore|пенальти")
 _NO_EVENT = re.compile(
-    r"\b(miss\w*|saved|disallow\w*|cancel\w*|ruled out|no goal|offside|overturn\w*|rescinded|shoot ?out|pso|"
-    r"perdido|fallado|verschossen|незабит\w*|не засчитан)\b"
+    r"\b(miss(e[ds])?|saved|disallow\w*|cancel\w*|ruled out|no goal|offside|overturn\w*|rescinded|"
+    r"shoot ?out|pso|perdido|fallado|verschossen|незабит\w*|не засчитан)\b"
 )
-_MANNER = re.compile(r"header|headed|volley|free ?kick|fk|tap in|long range|(left|right) foot|corner")
-_ABROAD = {
-    "goal": "tor, but, golo, doelpunt, rete, mal, гол, scored, scores, scorer, scorers, goalscorers, goal scorers",
+_MANNER = re.compile(
+    r"header|headed|volley|free ?kick|fk|tap in|long range|(left|right) foot|corner|a?et|extra time"
+)
+# Headings of lists, and other languages.
+_OTHER_WORDS = {
+    "goal": "tor, but, golo, doelpunt, rete, mal, гол, scored, scores, scorer, scorers, goal scorers",
     "yellow": "gelb, gelbe karte, amarilla, tarjeta amarilla, carton jaune, amarelo, geel, bookings, yellows",
     "second_yellow": "gelb rot, gelb rote karte, doble amarilla, segunda amarilla",
     "red": "rot, rote karte, roja, tarjeta roja, carton rouge, vermelho, rood, reds",
     "substitution": "wechsel, auswechslung, cambio, sustitucion, remplacement, wissel, sub on, sub in",
 }
-_KINDS_ABROAD = {word: kind for kind, words in _ABROAD.items() for word in words.split(", ")}
+_OTHER_KINDS = {
+    word.replace(" ", ""): kind for kind, words in _OTHER_WORDS.items() for word in words.split(", ")
+}
 
 
 class Meaning(NamedTuple):
@@ -52,7 +57,7 @@ def meaning(text: str) -> Meaning | None:
     words = fold(text) or SYMBOLS.get(text.strip().replace("\ufe0f", ""), "")
     if _OWN_GOAL.fullmatch(words):
         return Meaning("goal", "own_goal")
-    kind = kind_of(words) or _KINDS_ABROAD.get(words)
+    kind = kind_of(words) or _OTHER_KINDS.get(words.replace(" ", ""))
     rest = re.sub(r"^goal |\b(goal|scored)$", "", words).strip()
     if kind in (None, "goal") and rest != words and (goal_detail(rest) or is_manner(rest)):
         return Meaning("goal", goal_detail(rest))

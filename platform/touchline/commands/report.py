@@ -102,7 +102,8 @@ def _report_lines(report: "Report", *, commentary: bool) -> Iterator[str]:
         if not rows:
             yield "    No events."
         for comment in match.commentary if commentary else ():
-            yield f"    {format_minute(comment.minute, comment.added) if comment.minute else '':>7}  {comment.text}"
+            minute = format_minute(comment.minute, comment.added) if comment.minute else ""
+            yield f"    {minute:>7}  {comment.text}"
         yield from (f"  Warning: {warning}" for warning in match.warnings)
     if notes := report.notes():
         yield ""

@@ -1,4 +1,4 @@
-"""Fetching, against a server started here. Names are resolved by a stand-in, and no other connection can open."""
+"""Fetching from a server started here. A stand-in resolves names, and no other connection can open."""
 
 import gzip
 import socket

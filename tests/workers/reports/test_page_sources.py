@@ -7,12 +7,14 @@ from workers.reports.document import MAX_BYTES
 
 def fbref(scores, *rows):
     teams = "".join(
-        f'<div><strong><a href="/en/squads/1/{name}">{name}</a></strong><div class="score">{score}</div></div>'
+        f'<div><strong><a href="/en/squads/1/{name}">{name}</a></strong>'
+        f'<div class="score">{score}</div></div>'
         for name, score in zip(("North", "South"), scores, strict=True)
     )
     events = "".join(
         f'<div class="event {side}"><div>&nbsp;{minute}&rsquor;<br><small><span>{score}</span></small></div>'
-        f'<div><div class="event_icon {icon}"></div><div><div>{who}</div><small>{"".join(more)}</small></div></div></div>'
+        f'<div><div class="event_icon {icon}"></div>'
+        f"<div><div>{who}</div><small>{''.join(more)}</small></div></div></div>"
         for side, minute, score, icon, who, *more in rows
     )
     return f'<html><div class="scorebox">{teams}</div><div id="events_wrap">{events}</div>'
@@ -71,7 +73,8 @@ BOX = f"""<div class="footballbox"><table>
 def test_wikipedia_box_with_line_ups():
     home = f"""<tr><td>GK</td><td>1</td><td><a>One</a> (c)</td><td>{SECOND} 30', 60'</td></tr>
         <tr><td>CF</td><td>7</td><td>Seven</td><td>{YELLOW}</td><td>{icon("Sub_off")} 46'</td></tr>
-        <tr><td>Substitutions:</td></tr><tr><td>FW</td><td>12</td><td>Twelve</td><td>{icon("Sub_on")} HT</td></tr>"""
+        <tr><td>Substitutions:</td></tr>
+        <tr><td>FW</td><td>12</td><td>Twelve</td><td>{icon("Sub_on")} HT</td></tr>"""
     away = f"""<tr><td>GK</td><td>1</td><td>Keeper</td></tr>
         <tr><td>Manager:</td></tr><tr><td>Coach B</td><td>{icon("Red_card")} 120+1'</td></tr>"""
     lineups = f"<table><tr><td><table>{home}</table></td><td><table>{away}</table></td></tr></table>"
@@ -94,7 +97,8 @@ def test_wikipedia_collapsible_box_with_cards_among_the_goals():
         f"""<table class="vevent tmpl-football-box-collapsible">
         <tr><td><span class="dtstart">2030-08-01</span></td><td class="vcard">North</td><td>2–2</td>
         <td class="vcard">South</td><td>Town</td></tr>
-        <tr><td>15:00</td><td>{HOME_GOALS}</td><td>Report</td><td>{AWAY_GOALS} {YELLOW} 110'</td><td>Ground</td></tr>
+        <tr><td>15:00</td><td>{HOME_GOALS}</td><td>Report</td><td>{AWAY_GOALS} {YELLOW} 110'</td>
+        <td>Ground</td></tr>
         <tr><td></td><td></td><td>Penalties</td><td></td></tr><tr><td></td>{KICKS}</tr></table>"""
     )
     assert (match.title, match.shootout) == ("North 2–2 South (2030-08-01)", (4, 3))
@@ -105,7 +109,8 @@ def mobile(headline, *sections):
     body = "".join(
         f"<h4>{heading}: <b>{score}</b></h4>"
         + "".join(
-            f'<div class="incident soccer"><p class="time-wide">{minute}\'</p><p class="icon {kind}">&nbsp;</p>{words}</div>'
+            f'<div class="incident soccer"><p class="time-wide">{minute}\'</p>'
+            f'<p class="icon {kind}">&nbsp;</p>{words}</div>'
             for minute, kind, words in rows
         )
         for heading, score, *rows in sections

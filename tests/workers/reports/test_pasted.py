@@ -16,6 +16,8 @@ WITH_SIDES = ["23 goal home Nine", "45+2 goal home Nine penalty", "67 goal away 
         "Nine 23', 45+2' (pen); Four 67 (og)",
         "Nine 23’, 45’+2’ (pen.), Four 67’ (o.g.)",
         "Nine 23, 45+2 pen, Four 67 og",
+        "Nine 23 45+2 (pen). Four '67 (og).",
+        "Nine x2 23', 45+2' (pen), Four 67' (og)",
         "Nine 23, 45+2 pen Four 67 og",
         "Nine (23, 45+2 pen), Four (67 og)",
         "Nine (23', 45+2' (p)) Four (og) 67'",
@@ -41,6 +43,8 @@ def test_scorers_are_read_however_they_are_typed(text):
         "FT: North Town 2 South United 1\nNine 23', 45+2' (pen)\nFour 67' (og)",
         "North Town v South United 2:1 (2:0)\n(Nine 23', 45+2' (pen); Four 67' (og))",
         "North Town 2 (Nine 23, 45+2 pen) South United 1 (Four 67 og)",
+        "North Town 2 (Nine 23, 45+2 pen)\nSouth United 1 (Four 67 og)",
+        "North Town 2\nNine 23', 45+2' (pen)\nSouth United 1\nFour 67' (og)",
         "Home: Nine 23', 45+2' (pen)\nAway: Four 67' (og)",
         "North: Nine 23', 45+2' (pen)\nSouth Utd - Four 67' (og)",
         "North Town\nNine 23', 45+2' (pen)\n\nSouth United\nFour 67' (og)",
@@ -52,7 +56,7 @@ def test_scorers_are_read_however_they_are_typed(text):
 def test_sides_come_from_labels_notes_or_the_score(text):
     report = read(text, teams=TEAMS)
     assert told(report.matches[0]) == WITH_SIDES
-    assert report.notes(report.matches[0]) == []
+    assert report.notes() == []
 
 
 def test_a_semicolon_gives_no_sides_when_the_score_disagrees():
@@ -103,7 +107,7 @@ def test_cards_and_changes():
 
 
 def test_a_heading_covers_the_lines_under_it():
-    text = "Goals\nNorth Town:\nNine 23'\nSouth United:\nTen 30'\nBookings\nNorth Town:\nFive 40'\nSouth United:\nSix 50'"
+    text = "Goals\nNorth:\nNine 23'\nSouth:\nTen 30'\nBookings\nNorth:\nFive 40'\nSouth:\nSix 50'"
     assert told(only_match(text, teams=TEAMS)) == [
         "23 goal home Nine",
         "30 goal away Ten",
@@ -117,7 +121,19 @@ def test_a_line_under_a_list_of_cards_is_not_taken_for_a_goal():
 
 
 @pytest.mark.parametrize(
-    "player", ["#9", "No. 9", "Player 9", "9 Nine", "van der Nine", "O'Nine", "Nine-Ten Jr.", "A. Corner"]
+    "player",
+    [
+        "#9",
+        "No. 9",
+        "Player 9",
+        "9 Nine",
+        "van der Nine",
+        "O'Nine",
+        "Nine-Ten Jr.",
+        "A. Corner",
+        "O. G. Nine",
+        "Missing Page",
+    ],
 )
 def test_names_and_shirt_numbers_stay_whole(player):
     assert [(e.player, e.minute) for e in only_match(f"{player} 23', 50'").events] == [
@@ -157,6 +173,13 @@ def test_a_scorer_with_no_minute_is_listed_and_the_others_are_kept():
     assert [skipped.text for skipped in report.skipped] == ["Ten"]
 
 
+def test_a_shoot_out_is_kept_apart_from_the_goals():
+    match = only_match(
+        "North 1-1 South (aet, 4-3 on penalties)\nNine 23'; Four 50'\nPenalties: 4-3\nTen 121'"
+    )
+    assert (match.shootout, told(match)) == ((4, 3), ["23 goal home Nine", "50 goal away Four"])
+
+
 def test_a_goalless_draw_is_a_report():
     match = only_match("North Town 0-0 South United")
     assert (match.score, match.events) == ((0, 0), ())
@@ -168,6 +191,7 @@ def test_a_goalless_draw_is_a_report():
         "Not Found",
         "Error 404",
         "Room 12",
+        "see pages 10-12 below",
         "Chapter 12\nIt was late.\nSee page 40",
         "name,age\nNine,23\nTen,31",
         "1,2,3\n4,5,6",

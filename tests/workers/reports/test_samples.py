@@ -11,7 +11,8 @@ from workers.errors import InputError
 from workers.reports.claims import pick_match
 from workers.reports.reader import read_report_file
 
-SOURCES = "espn fotmob fbref wikipedia openfootball openligadb statsbomb flashscore_feed flashscore_mobi flashscore_commentary"
+SOURCES = ["espn", "fotmob", "fbref", "wikipedia", "openfootball", "openligadb", "statsbomb"]
+SOURCES += ["flashscore_feed", "flashscore_mobi", "flashscore_commentary"]
 
 
 def labelled(*sources):
@@ -29,7 +30,7 @@ def report_of(file):
     return read_report_file(sample(f"reports/{file}"))
 
 
-@pytest.mark.parametrize("source", SOURCES.split())
+@pytest.mark.parametrize("source", SOURCES)
 def test_real_reports_give_exactly_their_events(source):
     for entry in labelled(source):
         match = pick_match(report_of(entry["file"]), (entry["home"] or "", entry["away"] or ""))

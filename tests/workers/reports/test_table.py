@@ -8,6 +8,7 @@ import pytest
 from tests.workers.reports.reading import only_match, read, told
 from workers.errors import InputError
 from workers.reports import sheets
+from workers.reports.claims import pick_match
 
 CLEAN = "minute,event,team,player\n38,goal,home,Número Nueve\n45+1,yellow,away,Four\n90+3,red,away,Two\n"
 EVENTS = ["38 goal home Número Nueve", "45+1 yellow away Four", "90+3 red away Two"]
@@ -41,7 +42,8 @@ def workbook(*tables, formats=None):
         CLEAN.replace("38,goal,home", "38',GOAL,Home").replace("45+1,yellow", "45’ + 1’,Yellow Card"),
         CLEAN.replace("38,", "38.0,").replace("90+3", '"90+3 min"'),
         "player,event,min,added,side\nNúmero Nueve,goal,38,0,H\nFour,yellow,45,1,A\nTwo,red,90,3,A",
-        "minute,event,card,team,player\n38,goal,,home,Número Nueve\n45+1,card,yellow,away,Four\n90+3,card,Red,away,Two",
+        "minute,event,card,team,player\n38,goal,,home,Número Nueve\n"
+        "45+1,card,yellow,away,Four\n90+3,card,Red,away,Two",
         workbook([row.split(",") for row in CLEAN.splitlines()]),
         workbook(
             [
@@ -112,7 +114,8 @@ def test_rows_that_give_no_event_are_listed_with_their_line_and_cause():
 
 def test_details_of_goals_and_changes():
     match = only_match(
-        "minute,event,team,player,player off,notes\n10,Own goal,home,Four\n20,Goal (pen),home,Nine\n30,goal,home,Nine (pen)\n"
+        "minute,event,team,player,player off,notes\n"
+        "10,Own goal,home,Four\n20,Goal (pen),home,Nine\n30,goal,home,Nine (pen)\n"
         "40,goal,home,Ten,,disallowed\n50,penalty,home,Ten,,scored\n55,penalty,home,Ten,,missed\nHT,sub,away,Twelve,Seven\n"
         "60,goal,home,Ten,,keeper missed the cross at the far post"
     )
@@ -126,6 +129,35 @@ def test_details_of_goals_and_changes():
         "55 missed_penalty home Ten",
         "60 goal home Ten",
     ]
+
+
+def test_a_is_a_teams_name_beside_b():
+    assert told(only_match("minute,event,team\n10,goal,A\n20,goal,B")) == ["10 goal <A>", "20 goal <B>"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "minute,home,away,event\n10,Nine,,G\n20,,Four,Y",
+        "minute,event,team,player,home,away\n10,goal,home,Nine,1,0\n20,yellow,away,Four,1,0",
+    ],
+)
+def test_home_and_away_columns_may_hold_players_or_the_score(table):
+    match = only_match(table)
+    assert (match.home, told(match)) == ("", ["10 goal home Nine", "20 yellow away Four"])
+
+
+def test_a_season_by_opponent_gives_the_game_against_that_team():
+    report = read("opponent,h/a,minute,event\nWest,A,10,goal\nSouth United,A,20,goal", teams=TEAMS)
+    assert told(pick_match(report, TEAMS)) == ["20 goal"]
+    assert "may be the ground" in report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("event", "warning"), [("penalty", "not as a goal"), ("own goal", "written beside it")]
+)
+def test_words_with_two_readings_come_with_a_warning(event, warning):
+    assert warning in only_match(f"minute,event,team\n10,{event},home").warnings[0]
 
 
 def test_a_list_of_scorers_needs_no_event_column():
@@ -192,6 +224,7 @@ def test_the_table_is_found_on_a_later_sheet_and_the_other_is_mentioned():
         ("minute,event\n0:38,goal\n1:07,goal", "hours and minutes or minutes and seconds"),
         ('minute,event,team,player\n1,goal,home,"Nine\n2,goal,home,Ten\n', "line 2 is never closed"),
         ("minute,event\nsoon,goal", "Line 2"),
+        ("minute,half,event\n40,1,goal\n20,2,goal", "start again in the second half"),
         ("minute,event\n" + "1,goal\n" * 50_001, "more than 50,000 rows"),
         (workbook([["minute", "event"]])[:-30], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "save it as .xlsx"),

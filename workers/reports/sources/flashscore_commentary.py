@@ -1,9 +1,10 @@
-"""Flashscore's live commentary in a collector's JSON. Events come from the text: the collector's tags hold mistakes."""
+"""Flashscore's commentary in a collector's JSON, read from the text: the collector's tags hold mistakes."""
 
 import re
 from collections import Counter
+from typing import Annotated
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from workers.reports import prose
 from workers.reports.document import Document, tidy
@@ -14,7 +15,8 @@ from workers.reports.scores import read_score, scoring_side
 from workers.timeline.events import Side
 from workers.timeline.kinds import CARDS
 
-_LONGEST_LINE = 2000  # the longest seen has 700 characters
+_LONGEST_LINE = 1000  # three stock sentences come to half of this
+_MOST_LINES = 1000  # a match with extra time has under 200
 
 
 class _Line(Struct):
@@ -38,7 +40,7 @@ class _Lineups(Struct):
 class _Collected(Struct):
     home_team: str
     away_team: str
-    commentary: list[_Line]  # newest first
+    commentary: Annotated[list[_Line], Meta(max_length=_MOST_LINES)]  # newest first
     score: _Score = field(default_factory=_Score)
     status: str = ""
     page_title: str = ""
@@ -52,7 +54,6 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> list[Match]:
     collected = document.shaped(document.json, _Collected, "Flashscore commentary")
-    document.limit_rows(len(collected.commentary))
     if not collected.commentary:
         raise document.refuse("this Flashscore match has no commentary to read events from")
     teams = tidy(collected.home_team), tidy(collected.away_team)
@@ -128,7 +129,7 @@ def _goal(line: Comment, side: Side | None, teams: tuple[str, str]) -> Incident:
 
 
 def _lost_goals(events: list[Incident], unnumbered: list[Incident], score: Score | None) -> list[Incident]:
-    """A goal's line can lack its running score, as a disallowed one's does: take them where they make up the score."""
+    """Goals whose line has no running score, as if disallowed, where they make up the final score."""
     lost = []
     for side, scored, listed in zip(SIDES, score or (), Match(events=tuple(events)).goals, strict=False):
         goals = [goal for goal in unnumbered if goal.side == side]
@@ -147,10 +148,10 @@ def _add_card(
     named = prose.people(line.text)
     # After "X (Team) fouls. Y (Team) is booked", the card is the last one's.
     booked = [(person.name, side_of(person.team, teams), False) for person in reversed(named) if person.team]
-    for side, lineup in zip(SIDES, (lineups.home, lineups.away), strict=True):
+    for bench, lineup in zip(SIDES, (lineups.home, lineups.away), strict=True):
         surname = set(fold(re.sub(r"\b\w\.", "", lineup.coach or "")).split())
         booked += [
-            (person.name, side, True)
+            (person.name, bench, True)
             for person in named
             if surname and surname <= set(fold(person.name).split())
         ]

@@ -14,8 +14,9 @@ from workers.reports.words import goal_detail
 from workers.timeline.events import Side
 
 _LONGEST_LINE = 400
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept"
+_LONGEST_LIST = 20  # lines; a line-up takes five
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = f"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
 _WEEKDAY = r"(?:mo|tu|we|th|fr|sa|su)(?:[a-z]{0,4}day|[a-z]{0,2}),? +"
 _DATES = [
     re.compile(rf"\[?(?:{_WEEKDAY})?{form}(?![\d:'+-])(?:,? (?P<year>\d{{4}})\b)?\]?", re.I)
@@ -30,12 +31,14 @@ _TIME = re.compile(
     r"\d\d?[:.]\d\d(?: +(?:\(?UTC[+-]?\d*\)?|[BCEW]E?S?T\b|GMT\b|\(\d\d?:\d\d[^()]*\)))*(?= |$)"
 )
 _PAIR = r"\d\d?-\d\d?"
-_RESULT = rf"{_PAIR}(?:,? *(?:{_PAIR}(?!\d)|\({_PAIR}(?:, *{_PAIR})*\)|(?:a\.?e\.?t|pen|p|a\.?s\.?d\.?e\.?t)\b\.?(?:/g\.?g\.?)?))*"
+_STAGE = r"(?:a\.?e\.?t|pen|p|a\.?s\.?d\.?e\.?t)\b\.?(?:/g\.?g\.?)?"
+_RESULT = rf"{_PAIR}(?:,? *(?:{_PAIR}(?!\d)|\({_PAIR}(?:, *{_PAIR})*\)|{_STAGE}))*"
 _NAME = r"(?!.*\d \d+ \d)[^\W_](?:[^':;,()\[\]]|(?<!\d)'|\([A-Z]{2,3}\))*?"  # not a row of a league table
 _MATCH_LINES = [
     re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|-) +(?P<away>{_NAME}) +(?P<result>{_RESULT})"),
     re.compile(
-        rf"(?P<home>{_NAME}) +(?P<result>{_RESULT}) +(?P<away>{_NAME})(?: \((?P<after>aet[^()]*|{_PAIR} pen\.?)\))?"
+        rf"(?P<home>{_NAME}) +(?P<result>{_RESULT}) +(?P<away>{_NAME})"
+        rf"(?: \((?P<after>aet[^()]*|{_PAIR} pen\.?)\))?"
     ),
     re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|n/p|w/o) +(?P<away>{_NAME})(?P<result>)"),
 ]
@@ -92,21 +95,23 @@ def read(document: Document) -> list[Match]:
             document.skip(line, "it is no match, date or heading", number)
         elif label or not blocks[-1].parts:
             blocks[-1].parts.append((label[1], number, [label[2]]) if label else ("", number, [line]))
-        elif not blocks[-1].parts[-1][0] and _is_closed(" ".join(blocks[-1].parts[-1][2])):
-            document.skip(line, "it follows the list of scorers", number)
+        elif _is_closed(blocks[-1].parts[-1][2]):
+            document.skip(line, "it follows the end of a list", number)
         else:
             blocks[-1].parts[-1][2].append(line)
     return [_match(document, block) for block in blocks]
 
 
-def _is_closed(scorers: str) -> bool:
-    return scorers[0] in "([" and len(re.findall(r"[(\[]", scorers)) == len(re.findall(r"[)\]]", scorers))
+def _is_closed(lines: list[str]) -> bool:
+    text = "".join(lines)
+    balanced = text.count("(") + text.count("[") == text.count(")") + text.count("]")
+    return len(lines) >= _LONGEST_LIST or (text.startswith(("(", "[")) and balanced)
 
 
 def _dated(when: re.Match[str], year: int, last: str) -> tuple[int, str]:
     """The year and the ISO date, which is empty while no year has been given."""
     name = when["month"][:3].lower()
-    month = int(name) if name.isdigit() else [month[:3] for month in _MONTHS].index(name) + 1
+    month = int(name) if name.isdigit() else _MONTHS.index(name) + 1
     if when["year"]:
         year = int(when["year"]) + (year // 100 * 100 if len(when["year"]) == 2 else 0)
     elif last and int(last[5:7]) - month > 6:  # a season runs into the next year without saying so

@@ -1,13 +1,15 @@
 """OpenLigaDB's `getmatchdata` (JSON): one match or a match day, goals only, entered by volunteers."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from workers.reports.document import Document, tidy
-from workers.reports.minutes import PERIOD_ENDS, run_on
+from workers.reports.minutes import LAST_MINUTE, PERIOD_ENDS, run_on
 from workers.reports.result import Incident, Match, Score
 from workers.reports.scores import scoring_side
+
+_FEWEST_KICKS = 3  # scored in a shoot-out, but for the rare 2-0 and 1-0
 
 
 def _unspaced(name: str) -> str:
@@ -23,6 +25,10 @@ class _Result(Struct, rename=_unspaced):
     points_team2: int
     result_name: str | None = None
     result_type_id: int = 0
+
+    @property
+    def score(self) -> Score:
+        return self.points_team1, self.points_team2
 
 
 class _Goal(Struct, rename=_unspaced):
@@ -45,13 +51,13 @@ class _Game(Struct, rename=_unspaced):
     match_is_finished: bool = False
     match_date_time: str | None = None
     match_results: list[_Result] | None = None
-    goals: list[_Goal] | None = None
+    goals: Annotated[list[_Goal], Meta(max_length=200)] | None = None
 
     def result(self, *words: str) -> Score | None:
         """Results go by name: each league numbers their types in its own way."""
         for result in self.match_results or ():
             if any(word in (result.result_name or "").lower() for word in words):
-                return result.points_team1, result.points_team2
+                return result.score
         return None
 
 
@@ -90,10 +96,10 @@ def _match(document: Document, game: _Game) -> Match:
         if shootout and beyond:
             continue
         label = "{} v {}: {}–{} {}".format(home, away, *row.score, row.goal_getter_name or "")
-        if row.score == running:
-            document.skip(label, "the score does not change")
+        if row.score == running or beyond:
+            document.skip(label, "it goes beyond the final score" if beyond else "the score does not change")
             continue
-        if not row.match_minute or not 0 < row.match_minute < 2 * PERIOD_ENDS[1]:
+        if not row.match_minute or not 0 < row.match_minute <= LAST_MINUTE:
             document.skip(label, "it has no minute")
         else:
             events.append(
@@ -114,27 +120,23 @@ def _match(document: Document, game: _Game) -> Match:
 
 def _scores(game: _Game, rows: list[_Goal]) -> tuple[Score | None, Score | None]:
     """The score and the shoot-out, whose kicks are often entered as goals and added to the result."""
-    by_type = [(r.points_team1, r.points_team2) for r in game.match_results or () if r.result_type_id == 2]
-    score = game.result("verläng") or game.result("end") or game.result("90") or next(iter(by_type), None)
     if not game.match_is_finished:
         return (rows[-1].score if rows else None), None
-    kicks = [
-        row for row in rows if row.is_penalty and (row.match_minute or PERIOD_ENDS[-1]) >= PERIOD_ENDS[-1]
-    ]
-    after_kicks = game.result("elfmeter")
+    by_type = (result.score for result in game.match_results or () if result.result_type_id == 2)
+    final = game.result("end") or game.result("90") or next(by_type, None)
+    after_extra_time, after_kicks = game.result("verläng"), game.result("elfmeter")
+    # A stage that was not played can stand at 0-0.
+    score = after_extra_time if after_extra_time and any(after_extra_time) else final or after_extra_time
+    kicks = [row for row in rows if row.is_penalty and not 0 < (row.match_minute or 0) < PERIOD_ENDS[-1]]
     if after_kicks and after_kicks[0] != after_kicks[1]:
-        if score is None or score[0] != score[1]:
-            level = min(
-                after_kicks[0],
-                max((min(r.score) for r in rows if r not in kicks and r.match_minute), default=0),
-            )
-            score = (level, level)
-    elif len(kicks) >= 3 and score:  # the fewest goals in a shoot-out, bar 2-0 and 1-0
-        level = min(kicks[0].score)
-        after_kicks, score = max(score, rows[-1].score, key=sum), (level, level)
+        in_play = [min(row.score) for row in rows if row.match_minute and row not in kicks]
+        level = score[0] if score and score[0] == score[1] else max(in_play, default=0)
+    elif score and len(kicks) >= _FEWEST_KICKS:
+        level, after_kicks = min(kicks[0].score), max(score, rows[-1].score, key=sum)
     else:
         return score, None
-    return score, (max(after_kicks[0] - score[0], 0), max(after_kicks[1] - score[1], 0))
+    counted = level if min(after_kicks) >= level else 0
+    return (level, level), (after_kicks[0] - counted, after_kicks[1] - counted)
 
 
 def _period(game: _Game, row: _Goal, rows: list[_Goal]) -> int:
@@ -145,12 +147,11 @@ def _period(game: _Game, row: _Goal, rows: list[_Goal]) -> int:
         return 1
     if minute <= PERIOD_ENDS[1]:
         return 2
-    extra_time = game.result("verläng", "elfmeter") or any(
-        (r.match_minute or 0) > PERIOD_ENDS[2] for r in rows
-    )
-    if not extra_time or (
-        minute <= PERIOD_ENDS[2]
-        and (goals <= sum(full_time) if full_time else row.is_overtime and row.score[0] == row.score[1])
-    ):
+    later_stage = any(any(game.result(stage) or ()) for stage in ("verläng", "elfmeter"))
+    if not later_stage and max(other.match_minute or 0 for other in rows) <= PERIOD_ENDS[2]:
+        return 2
+    # Before extra time, a stoppage-time goal is one that the 90-minute result counts, or an equaliser.
+    in_stoppage = goals <= sum(full_time) if full_time else row.is_overtime and row.score[0] == row.score[1]
+    if in_stoppage and minute <= PERIOD_ENDS[2]:
         return 2
     return 3 if minute <= PERIOD_ENDS[2] else 4

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 
-from workers.reports.document import Document, tidy
+from workers.reports.document import Document, Unclear, tidy
 from workers.reports.entries import Entry, read_entries
-from workers.reports.headlines import read_headline
-from workers.reports.names import PARTICLES, fold, side_of
+from workers.reports.headlines import join_tallies, read_headline
+from workers.reports.names import PARTICLE, fold, side_of
 from workers.reports.result import SIDES, Detail, Incident, Match, Score
-from workers.reports.scores import credit_own_goals, scoring_side
+from workers.reports.scores import credit_own_goals, read_score, scoring_side
 from workers.reports.words import SYMBOLS, Meaning, goal_detail, is_manner, is_no_event, meaning
 from workers.timeline.events import Side
 from workers.timeline.kinds import CARDS
@@ -17,18 +17,15 @@ from workers.timeline.kinds import CARDS
 MAX_LINE_CHARS = 2000  # a 15-goal list of full names takes 500
 _MOST_GOALS_COUNTED = 5  # "Smith (2), Jones" counts goals; "Smith (12)" is a minute
 _OTHER_SUBJECT = re.compile(
-    r"\b(assists?|att|attendance|crowd|ref|referee|venue|date|time|ht|ft|kick ?off|ko|line ?ups?|team|squad|bench|"
-    r"unused|not used|motm|mom|potm|of the match|injur\w+|penalties|pens|sin bins?|ratings?|page|error|round|week)\b"
+    r"\b(assists?|att|attendance|crowd|ref|referee|venue|date|time|ht|ft|kick ?off|ko|line ?ups?|teams?$"
+    r"|squad|bench|unused|not used|motm|mom|potm|of the match|injur\w+|penalties|pens|sin bins?|ratings?"
+    r"|error|round|week)\b"
 )
 _ALSO_NAMES = frozenset({"but", "card", "mal", "reds", "rot", "tor", "yellows"})
 _CHANGES = [
     re.compile(r"(?P<off>.+?) (?:(?:is |was )?replaced by|off for) (?P<on>.+)", re.I),
     re.compile(r"(?P<on>.+?) (?:(?:comes |came )?(?:on|in) for|replace[sd]) (?P<off>.+)", re.I),
 ]
-
-
-class _Unclear(Exception):
-    """An entry gives no event; the message says why."""
 
 
 @dataclass
@@ -45,6 +42,7 @@ class _Reading:
     document: Document
     teams: tuple[str, str]
     score: Score | None = None
+    shootout: Score | None = None
     running: Score = (0, 0)
     heading: _Heading = field(default_factory=_Heading)
     carried: _Heading | None = None  # the label of the line above, until a blank line
@@ -62,20 +60,21 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> list[Match]:
     readings = [_Reading(document, document.teams)]
     lines = [(number, line) for number, raw in enumerate(document.lines, 1) if (line := _plain(raw))]
-    for number, line in lines:
+    for number, line in join_tallies(lines):
         if len(line) > MAX_LINE_CHARS:
             document.skip(line, f"it is longer than {MAX_LINE_CHARS:,} characters", number)
             continue
         reading = readings[-1]
         if not document.lines[number - 2].strip():
             reading.carried = None
-        headline = read_headline(line, known=document.teams, first=number == lines[0][0] and len(lines) > 1)
+        headline = read_headline(line, document.teams, first=number == lines[0][0] and len(lines) > 1)
         if headline is None:
             _read_line(reading, line, number)
             continue
         if reading.score and headline.teams != reading.teams:
             readings.append(reading := _Reading(document, document.teams))
         reading.teams, reading.score, reading.marked = headline.teams, headline.score or reading.score, True
+        reading.shootout = headline.shootout
         for side, scorers in zip(SIDES, headline.scorers, strict=True):
             if scorers:
                 _read_line(reading, f"{side}: {scorers}", number)
@@ -95,7 +94,9 @@ def _plain(line: str) -> str:
 
 def _refuse_other_text(document: Document, readings: list[_Reading]) -> None:
     events = sum(len(reading.events) for reading in readings)
-    if not events and any(reading.score for reading in readings) and len(document.skipped) <= 2:
+    # A result with no scorers is a report; "see pages 10-12 below" is not.
+    result_only = any(r.score and not any(team[:1].islower() for team in r.teams) for r in readings)
+    if not events and result_only and len(document.skipped) <= 2:
         return
     # Prose holds the odd word and number; a report is mostly events, or marks its minutes.
     marked = any(reading.marked for reading in readings)
@@ -124,7 +125,9 @@ def _heading_of(reading: _Reading, label: _Heading | None, rest: str) -> _Headin
     heading = _Heading(label.kind or above.kind, label.team or above.team, other_subject)
     if not rest:
         reading.heading = heading
-    reading.carried = heading if rest and (not other_subject or rest.endswith(",")) else None
+    # "Penalties: 4-3" may head the kicks; "Attendance: 120" heads nothing.
+    runs_on = not other_subject or rest.endswith(",") or read_score(rest)
+    reading.carried = heading if rest and runs_on else None
     return heading
 
 
@@ -152,11 +155,11 @@ def _read_line(reading: _Reading, line: str, number: int) -> None:
     for entry in entries:
         try:
             if counts and entry.minute_text:
-                raise _Unclear(
+                raise Unclear(
                     f"{entry.minute_text} may be a count; write {entry.minute_text}' if it is the minute"
                 )
             event = _incident(reading, entry, heading)
-        except _Unclear as unclear:
+        except Unclear as unclear:
             problems.append((str(entry), str(unclear)))
             continue
         reading.marked |= bool(
@@ -176,12 +179,8 @@ def _read_line(reading: _Reading, line: str, number: int) -> None:
 def _split_label(line: str, teams: tuple[str, str]) -> tuple[_Heading | None, str]:
     """A label and the rest of the line."""
     found = re.match(r"([^:;,'’]{1,60}?)\s*(?::(?!\d\d?\b(?<=\d:\d))|\s[-–—]\s|$)\s*(.*)", line)
-    if (
-        not found
-        or re.match(r"\d+\W*$|\d+\+", found[1])
-        or (re.search(r"(?<![U\d])\d+$", found[1])
-        and not side_of(found[1], teams))
-    ):
+    # A label that ends in a number is a minute or a clock time, unless it is a team's name.
+    if not found or (re.search(r"(?<![U\d])\d+\W*$", found[1]) and not side_of(found[1], teams)):
         return None, line
     label, rest = found[1], found[2]
     if any(fold(label) == fold(team) for team in teams):
@@ -207,6 +206,8 @@ def _split_kind(text: str, *, any_kind: bool = False) -> tuple[Meaning | None, s
     for size in range(min(len(words), 3), 0, -1):
         for part, rest in ((words[:size], words[size:]), (words[-size:], words[:-size])):
             kind = meaning(" ".join(part))
+            if rest and all(len(word) == 2 and word.endswith(".") for word in part):  # initials
+                continue
             # "Ben Corner" and "Tor Hansen" are people.
             plain = (
                 kind and kind.kind in ("goal", "substitution", *CARDS) and fold(part[0]) not in _ALSO_NAMES
@@ -217,7 +218,7 @@ def _split_kind(text: str, *, any_kind: bool = False) -> tuple[Meaning | None, s
 
 
 def _is_name(text: str) -> bool:
-    words = [word for word in text.split() if word not in PARTICLES] or text.split()
+    words = [word for word in text.split() if not PARTICLE.fullmatch(word)] or text.split()
     if (
         not words
         or re.search(r"[=<>{}@/\\_*()\[\]\"?]|\d{3}|\d[:.-]\d", text)
@@ -230,11 +231,11 @@ def _is_name(text: str) -> bool:
 
 def _incident(reading: _Reading, entry: Entry, heading: _Heading) -> Incident:
     if entry.minute is None:
-        raise _Unclear(
+        raise Unclear(
             f"{entry.minute_text} is no minute of a match" if entry.minute_text else "it has no minute"
         )
     if any(map(is_no_event, entry.fields + entry.notes)):
-        raise _Unclear("it is missed, disallowed or part of a shoot-out")
+        raise Unclear("it is missed, disallowed or part of a shoot-out")
     told, team = heading.kind, heading.team
     detail: Detail | None = None
     names: list[str] = []
@@ -251,7 +252,7 @@ def _incident(reading: _Reading, entry: Entry, heading: _Heading) -> Incident:
             told = Meaning("substitution")
         elif words:
             names.append(words)
-    for note in (part.strip() for note in entry.notes for part in note.split(",") if part.strip()):
+    for note in filter(None, map(str.strip, ",".join(entry.notes).split(","))):
         if goal_detail(note):
             detail = goal_detail(note)
         elif is_manner(note) or re.match(r"(?i)(assist|ast\b|from )|#?\d+$|c$", note):
@@ -261,14 +262,14 @@ def _incident(reading: _Reading, entry: Entry, heading: _Heading) -> Incident:
         elif side_of(note, reading.teams) or (_is_name(note) and not note.islower() and not team):
             team = note
         elif told is None or told.kind == "goal":  # beside a card it is the reason
-            raise _Unclear(f"the note ({note}) is not understood")
+            raise Unclear(f"the note ({note}) is not understood")
     if len(names) > (0 if change else 1):
-        raise _Unclear("it has several names, and it is not clear whose event it is")
+        raise Unclear("it has several names, and it is not clear whose event it is")
     player = change.get("on", "") if change else "".join(names)
     if not all(_is_name(name) for name in (player, change.get("off", "")) if name):
-        raise _Unclear("it is not a name with a minute")
+        raise Unclear("it is not a name with a minute")
     if not (player or told or detail or team or entry.score):
-        raise _Unclear("it has a minute and nothing else")
+        raise Unclear("it has a minute and nothing else")
     told = told or Meaning("goal")
     side: Side | None = side_of(team, reading.teams)
     if told.kind == "goal" and entry.score:
@@ -293,7 +294,7 @@ def _change(words: str, *, expected: bool) -> dict[str, str]:
 def _match(reading: _Reading) -> Match:
     """Give sides to lists of scorers where the score leaves one way to do it."""
     events = reading.events
-    match = Match(*reading.teams, reading.score, tuple(events))
+    match = Match(*reading.teams, reading.score, tuple(events), shootout=reading.shootout)
     if reading.score and reading.lists and match.goals_match_score:
         missing = [score - listed for score, listed in zip(reading.score, match.goals, strict=True)]
         lists = list(reading.lists.values())

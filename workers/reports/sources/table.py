@@ -1,27 +1,23 @@
-"""A club's own table, as CSV or xlsx: a row for each event, under headings such as minute, event, team, player."""
+"""A club's own table, as CSV or xlsx: a row for each event, under headings such as minute and event."""
 
 import re
 from dataclasses import replace
 
 from workers.reports.columns import is_header, read_seconds, roles
-from workers.reports.document import Document
+from workers.reports.document import Document, Unclear
 from workers.reports.headlines import Headline, read_headline
-from workers.reports.minutes import LAST_MINUTE, PERIOD_ENDS, read_minute
+from workers.reports.minutes import PERIOD_ENDS
 from workers.reports.names import fold, side_of
 from workers.reports.result import SIDES, Incident, Match
+from workers.reports.rows import Record, read_row
 from workers.reports.scores import credit_own_goals
 from workers.reports.sheets import HEADER_ROWS, Row, Sheet, delimited_sheet, workbook_sheets
-from workers.reports.words import Meaning, goal_detail, is_no_event, meaning
-from workers.timeline.kinds import CARDS, KINDS
 
 _COLUMNS_ADVICE = "give it the columns minute (or video time), event, team and player"
 _BLANKS = {"-", "–", "—", "?", "n/a", "#n/a", "null", "none", "nan"}
-_PERIODS = {"first": 1, "second": 2, "et1": 3, "et2": 4}
 _SHORTEST_GAME_S = 4 * 60  # a game's times in hours and minutes, read as minutes and seconds, stay under this
-
-
-class _Unclear(Exception):
-    """A row gives no event; the message says why."""
+_SHORTEST_HALF_MINUTES = 10
+_GAME_ROLES = ("home", "away", "match", "opponent", "date")
 
 
 def recognises(document: Document) -> bool:
@@ -32,74 +28,89 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> list[Match]:
     sheets = workbook_sheets(document) if document.is_zip else [delimited_sheet(document, is_header)]
-    matches = []
+    matches, causes = [], []
     for sheet in filter(None, sheets):
-        if any(is_header(row.cells) for row in sheet.rows[:HEADER_ROWS]) and (
-            found := _read_sheet(document, sheet, alone=len(sheets) == 1)
-        ):
-            matches += found
-        elif sheet.rows and len(sheets) > 1:
-            document.warn(f"The sheet “{sheet.name}” has no table of events and was not read.")
-    if not any(match.events for match in matches):
-        cause = (
-            f"none of its rows is an event. {str(document.skipped[0]).rstrip('.')}"
-            if document.skipped
-            else f"it has no rows of events; {_COLUMNS_ADVICE}"
-        )
-        raise document.refuse(cause)
+        try:
+            found = _read_sheet(document, sheet) if sheet.rows else []
+            matches += [
+                replace(match, label=match.label or sheet.name * (len(sheets) > 1)) for match in found
+            ]
+        except Unclear as unclear:
+            causes.append(str(unclear))
+            document.warn(f"The sheet “{sheet.name}” was not read: {unclear}.")
+    if not matches and document.skipped:
+        raise document.refuse(f"none of its rows is an event. {str(document.skipped[-1]).rstrip('.')}")
+    if not matches:
+        raise document.refuse(f"{causes[0] if causes else 'it has no rows of events'}; {_COLUMNS_ADVICE}")
     return matches
 
 
-def _read_sheet(document: Document, sheet: Sheet, *, alone: bool) -> list[Match]:
-    top = max(
-        range(min(len(sheet.rows), HEADER_ROWS)),
-        key=lambda at: (is_header(sheet.rows[at].cells), len(roles(sheet.rows[at].cells))),
-    )
+def _header(sheet: Sheet) -> tuple[int, dict[str, int]]:
+    """The header's place among the rows, and its columns."""
+    headers = {
+        at: roles(row.cells) for at, row in enumerate(sheet.rows[:HEADER_ROWS]) if is_header(row.cells)
+    }
+    if not headers:
+        raise Unclear("it has no table of events")
+    top = max(headers, key=lambda at: len(headers[at]))
+    columns, cells = headers[top], sheet.rows[top].cells
+    lists_scorers = "player" in columns and "scorer" in fold(cells[columns["player"]])
+    found = {
+        "minute": columns.keys() & {"minute", "time", "video"},
+        "event": "event" in columns or lists_scorers,
+    }
+    for role, present in found.items():
+        if not present:
+            raise Unclear(f"its header ({', '.join(filter(None, cells))}) has no {role} column")
+    return top, columns
+
+
+def _read_sheet(document: Document, sheet: Sheet) -> list[Match]:
+    top, columns = _header(sheet)
     header = sheet.rows[top].cells
-    columns = roles(header)
-    lists_scorers = "player" in columns and "scorer" in fold(header[columns["player"]])
-    lacks = (
-        "minute"
-        if not columns.keys() & {"minute", "time", "video"}
-        else "event"
-        if "event" not in columns and not lists_scorers
-        else ""
-    )
-    if lacks:
-        if alone:
-            raise document.refuse(
-                f"its header ({', '.join(filter(None, header))}) has no {lacks} column; {_COLUMNS_ADVICE}"
-            )
-        return []
     rows = [
         row for row in sheet.rows[top + 1 :] if row.cells != header and re.search(r"\w", "".join(row.cells))
     ]
     records = [{role: _cell(row, column) for role, column in columns.items()} for row in rows]
+    _settle_sides(document, records)
     clocks, videos = _times(document, records)
     title = _title(document, sheet, top)
     games: dict[tuple[str, ...], list[Incident]] = {}
-    game = ("", "", "", "")
-    sides = _sides_by_name(records)
+    game = ("",) * len(_GAME_ROLES)
     for row, record, clock_s, video_s in zip(rows, records, clocks, videos, strict=True):
-        try:
-            if (
-                any(row.cells[len(header) :])
-                and row.cells[columns.get("minute", 0)].isdigit()
-                and row.cells[columns.get("minute", 0) + 1].isdigit()
-            ):
-                raise _Unclear("it has more cells than the header")
-            event = _incident(record, clock_s, video_s, "goal" if "event" not in columns else "")
-        except _Unclear as unclear:
-            document.skip(", ".join(filter(None, row.cells)), str(unclear), row.number)
-            continue
         # A match is often named on its first row alone.
-        named = tuple(record.get(role, "") for role in ("home", "away", "match", "date"))
-        game = tuple(new or old for new, old in zip(named, game, strict=True))
-        games.setdefault(game, []).append(event)
+        game = tuple(record.get(role) or above for role, above in zip(_GAME_ROLES, game, strict=True))
+        try:
+            event = read_row(record, clock_s, video_s)
+        except Unclear as unclear:
+            document.skip(", ".join(filter(None, row.cells)), str(unclear), row.number)
+        else:
+            games.setdefault(game, []).append(event)
+    sides = _sides_by_name(records)
+    title = title or (Headline(sides, None) if all(sides) else None)
     return [
-        _match(document, game, events, title if len(games) == 1 else None, sides)
-        for game, events in games.items()
+        _match(document, game, events, title if len(games) == 1 else None) for game, events in games.items()
     ]
+
+
+def _settle_sides(document: Document, records: list[Record]) -> None:
+    """Put what the rows say about sides into plain words, where a column can mean several things."""
+    for role in ("side", "team"):
+        # "A" is away beside "H", but a team's name beside "B".
+        if not any(fold(record.get(role, "")) == "b" for record in records):
+            for record in records:
+                if side := {"h": "home", "a": "away"}.get(fold(record.get(role, ""))):
+                    record[role] = side
+    pairs = [(record.get("home", ""), record.get("away", "")) for record in records]
+    names_teams = any(all(re.search(r"[^\W\d]", name) for name in pair) for pair in pairs)
+    for record, pair in zip(records, pairs, strict=True):
+        if not names_teams:  # these columns hold the running score, or the player under their side
+            record["home"] = record["away"] = ""
+            if not all(pair) and any(pair) and not "".join(pair).isdigit():
+                record.setdefault("side", SIDES[not pair[0]])
+                record.setdefault("player", "".join(pair))
+        if "opponent" in record and record.pop("side", ""):
+            document.warn("Beside an opponent, home or away may be the ground: it was not taken as a side.")
 
 
 def _cell(row: Row, column: int) -> str:
@@ -109,15 +120,13 @@ def _cell(row: Row, column: int) -> str:
 
 def _title(document: Document, sheet: Sheet, top: int) -> Headline | None:
     """The match that a row above the header, or the sheet's name, speaks of."""
-    title = read_headline(sheet.name, known=document.teams, first=False)
+    title = read_headline(sheet.name, document.teams)
     teams = ["", ""]
     for row in sheet.rows[:top]:
         cells = list(filter(None, row.cells))
         text = " ".join(cells)
         labelled = re.fullmatch(r"(?i)(home|away)(?: team)?:? (.+)", text)
-        if found := read_headline(text, known=document.teams, first=False) or read_headline(
-            cells[0], known=document.teams, first=False
-        ):
+        if found := read_headline(text, document.teams) or read_headline(cells[0], document.teams):
             title = found
         elif labelled:
             teams[labelled[1].lower() == "away"] = labelled[2]
@@ -126,16 +135,14 @@ def _title(document: Document, sheet: Sheet, top: int) -> Headline | None:
     return Headline((teams[0], teams[1]), title.score if title else None) if all(teams) else title
 
 
-def _times(
-    document: Document, records: list[dict[str, str]]
-) -> tuple[list[float | None], list[float | None]]:
-    """Each row's match clock and video time. A column called just "time" becomes the minute, if it holds minutes."""
+def _times(document: Document, records: list[Record]) -> tuple[list[float | None], list[float | None]]:
+    """Each row's match clock and video time. A column called just "time" has to hold minutes."""
     for record in records:
         if "minute" not in record and "time" in record:
             if re.fullmatch(r"\d+:\d\d\S*", record["time"]) and "video" not in record:
                 raise document.refuse(
-                    f"{record['time']} in the column “time” could be the match clock or a place in the video; "
-                    "rename the column to “match time” or “video time”"
+                    f"{record['time']} in the column “time” could be the match clock or a place in the "
+                    "video; rename the column to “match time” or “video time”"
                 )
             record["minute"] = record["time"]
     minutes = [record.get("minute", "") for record in records]
@@ -144,7 +151,8 @@ def _times(
     if given and max(given) < _SHORTEST_GAME_S and all(text.count(":") < 2 for text in minutes):
         example = next(text for text in minutes if ":" in text)
         raise document.refuse(
-            f"the minute {example} could be hours and minutes or minutes and seconds; write minutes as 38 or 45+1"
+            f"the minute {example} could be hours and minutes or minutes and seconds; "
+            "write minutes as 38 or 45+1"
         )
     if given and all(seconds % 60 == 0 for seconds in given):  # whole minutes, formatted as times
         for record, seconds in zip(records, clocks, strict=True):
@@ -154,79 +162,7 @@ def _times(
     return clocks, read_seconds([record.get("video", "") for record in records])
 
 
-def _incident(record: dict[str, str], clock_s: float | None, video_s: float | None, kind: str) -> Incident:
-    told = _meaning(record.get("event") or kind, record.get("detail", ""))
-    period = _period(record.get("period", ""))
-    minute, added = _minute(record, clock_s, period)
-    if minute is None and video_s is None:
-        raise _Unclear(
-            f"“{record['video']}” is no video time (write seconds or H:MM:SS)"
-            if record.get("video")
-            else "it has no minute or video time"
-        )
-    player, detail = record.get("player", ""), told.detail
-    if told.kind == "substitution":
-        player = record.get("player_on") or player
-    if (
-        (noted := re.fullmatch(r"(.*?) ?\(([^()]*)\)", player))
-        and told.kind == "goal"
-        and goal_detail(noted[2])
-    ):
-        player, detail = noted[1], goal_detail(noted[2])
-    return Incident(
-        told.kind,
-        minute,
-        added,
-        side=side_of(record.get("side", ""), ("", "")),
-        player=player,
-        detail=detail,
-        player_out=record.get("player_out", "") if told.kind == "substitution" else "",
-        team=record.get("team") or record.get("side", ""),
-        period=period,
-        clock_s=clock_s,
-        video_s=video_s,
-    )
-
-
-def _meaning(event: str, note: str) -> Meaning:
-    told = meaning(event)
-    if re.search(r"shoot ?out|\bpso\b", fold(f"{event} {note}")):
-        raise _Unclear("a shoot-out kick is not a goal")
-    if told is None:
-        kinds = ", ".join(kind.replace("_", " ") for kind in KINDS)
-        raise _Unclear(f"“{event}” is no kind of event (use {kinds})" if event else "it names no event")
-    refined = meaning(f"{event} {note}") or meaning(f"{note} {event}") if note else None
-    if told.kind == "goal" and refined is None and is_no_event(note) and len(note.split()) <= 4:
-        raise _Unclear(f"its note ({note}) suggests that it is no goal")
-    if told.kind in CARDS and refined is None and (card := meaning(note)) and card.kind == "second_yellow":
-        return card
-    return refined or told
-
-
-def _minute(record: dict[str, str], clock_s: float | None, period: int | None) -> tuple[int | None, int]:
-    text = record.get("minute", "")
-    if clock_s is not None and clock_s < LAST_MINUTE * 60:
-        return int(clock_s // 60) + 1, 0
-    if not text:
-        return None, 0
-    if fold(text) in ("ht", "half time"):
-        return PERIOD_ENDS[0] + 1, 0
-    extra = re.sub(r"[.,]0+$", "", record.get("added", "").lstrip("+"))
-    minute = read_minute(text)
-    if minute is None:
-        raise _Unclear(f"“{text}” is no minute (write 38 or 45+1)")
-    return minute[0], minute[1] or (int(extra) if re.fullmatch(r"\d\d?", extra) else 0)
-
-
-def _period(text: str) -> int | None:
-    words = fold(text).replace(" ", "")
-    if re.search(r"shootout|pso|^pens?$|penalties|^5$", words):
-        raise _Unclear("a shoot-out kick is not a goal")
-    number = re.fullmatch(r"[hpq]?([1-4])(?:0|st|nd|rd|th)?(?:h|half|period)?", words)
-    return int(number[1]) if number else _PERIODS.get(words.removesuffix("half"))
-
-
-def _sides_by_name(records: list[dict[str, str]]) -> tuple[str, str]:
+def _sides_by_name(records: list[Record]) -> tuple[str, str]:
     """The teams' names, in a table that has both a side and a team column."""
     names = [
         {r["team"] for r in records if r.get("team") and side_of(r.get("side", ""), ("", "")) == side}
@@ -237,24 +173,23 @@ def _sides_by_name(records: list[dict[str, str]]) -> tuple[str, str]:
 
 
 def _match(
-    document: Document,
-    game: tuple[str, ...],
-    events: list[Incident],
-    title: Headline | None,
-    sides: tuple[str, str],
+    document: Document, game: tuple[str, ...], events: list[Incident], title: Headline | None
 ) -> Match:
-    home, away, label, date = game
-    title = read_headline(label, known=document.teams, first=False) or title
-    teams = (
-        (home, away) if home and away else title.teams if title else sides if all(sides) else document.teams
-    )
+    home, away, label, opponent, date = game
+    title = read_headline(label, document.teams) or title or Headline(document.teams, None)
+    teams = (home, away) if home and away else title.teams
+    if opponent and not side_of(opponent, teams):  # another game of the season
+        teams = ("", "")
+    # In a second half counted from its own kick-off, the minutes fall back, and its length is not known.
+    first, second = ([e.minute for e in events if e.minute and e.period == period] for period in (1, 2))
+    if second and min(second) < max([_SHORTEST_HALF_MINUTES, *(min(m, PERIOD_ENDS[0]) - 5 for m in first)]):
+        raise document.refuse(
+            "its minutes start again in the second half; count them from the first kick-off"
+        )
     placed = []
     for event in events:
         side = event.side or side_of(event.team, teams)
         placed.append(replace(event, side=side, team="" if side else event.team))
-    match = Match(*teams, title.score if title else None, tuple(placed), date=date)
-    if match.score is None and any(event.detail == "own_goal" and event.side for event in placed):
-        match = replace(
-            match, warnings=("An own goal counts for the team written beside it, not against it.",)
-        )
-    return credit_own_goals(match)
+    return credit_own_goals(
+        Match(*teams, title.score, tuple(placed), shootout=title.shootout, date=date, label=opponent or label)
+    )

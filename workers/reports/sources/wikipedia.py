@@ -126,12 +126,16 @@ def _flatten(node: "LexborNode") -> str:
             parts.append((part.text_content or "").replace("\n", " "))
         elif part.tag in ("li", "br"):
             parts.append("\n")
-        elif part.tag == "img":
-            source = (part.attributes.get("src") or "").rpartition("/")[2][:100]
-            about = f"{source} {part.attributes.get('alt')} {part.attributes.get('title')} {part.parent and part.parent.attributes.get('title')}"
-            if kind := next((kind for pattern, kind in _ICONS if pattern.search(about.lower())), None):
-                parts.append(f"{_ICON_MARK}{kind}{_ICON_MARK}")
+        elif part.tag == "img" and (kind := _icon_kind(part)):
+            parts.append(f"{_ICON_MARK}{kind}{_ICON_MARK}")
     return "".join(parts)
+
+
+def _icon_kind(image: "LexborNode") -> str | None:
+    file = (image.attributes.get("src") or "").rpartition("/")[2][:100]
+    titles = [node.attributes.get("title") for node in (image, image.parent) if node]
+    about = f"{file} {image.attributes.get('alt')} {titles}".lower()
+    return next((kind for pattern, kind in _ICONS if pattern.search(about)), None)
 
 
 def _lineup(document: Document, match: Match, side: Side, table: "LexborNode") -> Iterator[Incident]:
