@@ -18,6 +18,27 @@ _ZOOM = 0.2
 _OPACITIES = np.concatenate([np.arange(1, 11) / 11, np.ones(5), np.arange(5, 0, -1) / 6])
 _CREST_SHARES = (0.5, 0.9)  # of the frame's height or width
 
+_EXPOSURE = 0.2  # every frame's brightness and contrast vary by this share of their range
+_RECOLOURED_SHARE = 0.5  # of background frames
+_RECOLOUR_GAINS = (0.5, 2.0)
+
+
+def relight(images: torch.Tensor, is_logo: torch.Tensor) -> torch.Tensor:
+    """Our addition to the paper's recipe. Without it, a few games teach that anything bright is a logo.
+
+    Footage in any colours is still no logo, so each channel of some background frames is also stretched
+    or inverted: that stands in for other kits, crowds and pitches.
+    """
+    count, channels = images.shape[:2]
+    gain = 1 + _EXPOSURE * (2 * torch.rand(count, 1) - 1)
+    offset = _EXPOSURE * (2 * torch.rand(count, 1) - 1)
+    wild_gain = torch.empty(count, channels).uniform_(*_RECOLOUR_GAINS).copysign(torch.randn(count, channels))
+    recoloured = ((is_logo == 0) & (torch.rand(count) < _RECOLOURED_SHARE))[:, None]
+    gain = torch.where(recoloured, wild_gain, gain)
+    offset = torch.where(recoloured, torch.rand(count, channels) - 0.5, offset)
+    gain, offset = (values.to(images.device)[..., None, None] for values in (gain, offset))
+    return (images * gain + offset).clamp(-1, 1)
+
 
 def distort(images: torch.Tensor) -> torch.Tensor:
     """Shear, zoom on each axis and, half the time, mirror each image; the nearest pixel fills the edges."""

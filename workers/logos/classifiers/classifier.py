@@ -14,7 +14,7 @@ from workers.logos.classifiers.network import Design, LogoNetwork, build
 from workers.logos.classifiers.options import ARCHITECTURES, SIZES
 from workers.networks import best_device, read_weights, reported_frames, write_weights
 from workers.progress import Progress, no_progress
-from workers.spans import Span, merge
+from workers.spans import SAME_FRAME_S, Span, merge
 from workers.video.frames import Frame, FrameSource, Pixels, Size
 
 WEIGHTS_FILE = "logo-classifier.safetensors"
@@ -23,8 +23,9 @@ THRESHOLD = 0.5
 BATCH_FRAMES = 32
 
 _LAPSE_S = 0.1  # a frame or two missed inside a wipe do not end it
-_SURE = 0.9  # footage that is mistaken for a logo seldom gets this far,
+_SURE = 0.99  # footage that is mistaken for a logo seldom gets this far,
 _MIN_SURE_FRAMES = 2  # and a flash lasts one frame
+_FRINGE_S = 0.2  # less certain frames belong to a wipe only this near a sure one
 _MAX_WIPE_S = 3.0  # a graphic that stays longer is a title or an advert
 
 
@@ -34,13 +35,12 @@ class LogoClassifier:
 
     @classmethod
     def load(cls, folder: Path) -> "LogoClassifier":
-        weights = read_weights(folder / WEIGHTS_FILE) if folder.is_dir() else {}
         try:
             design = msgspec.json.decode((folder / DESIGN_FILE).read_bytes(), type=Design)
             if design.architecture not in ARCHITECTURES or design.size not in SIZES:
                 raise ValueError(design)
             network = build(design)
-            network.load_state_dict(weights)
+            network.load_state_dict(read_weights(folder / WEIGHTS_FILE))
         except (OSError, ValueError, RuntimeError, msgspec.DecodeError) as error:
             raise InputError(
                 f"{folder} holds no whole logo classifier. Give a folder made by `touchline logo-train`."
@@ -110,8 +110,13 @@ def to_spans(chances: NDArray[np.float32], times_s: Sequence[float]) -> list[Spa
     if len(times_s) < _MIN_SURE_FRAMES:
         return []
     edges_s = np.append(times_s, 2 * times_s[-1] - times_s[-2])
-    runs = np.flatnonzero(np.diff(chances >= THRESHOLD, prepend=False, append=False)).reshape(-1, 2)
-    sure_s = edges_s[:-1][chances >= _SURE]
+    starts_s = edges_s[:-1]
+    sure_s = starts_s[chances >= _SURE]
+    reach_s = _FRINGE_S + SAME_FRAME_S
+    near_sure = np.searchsorted(sure_s, starts_s - reach_s) < np.searchsorted(sure_s, starts_s + reach_s)
+    runs = np.flatnonzero(np.diff(near_sure & (chances >= THRESHOLD), prepend=False, append=False)).reshape(
+        -1, 2
+    )
     return [
         span
         for span in merge((Span(*run_s) for run_s in edges_s[runs].tolist()), gap_s=_LAPSE_S)

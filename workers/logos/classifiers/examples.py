@@ -1,9 +1,9 @@
 """Labelled frames to train on, kept in groups so that frames which look alike stay on one side of a split."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +16,17 @@ MIN_GROUPS = 3  # one each to train, validate and test on
 MIN_FRAMES = 15  # of each class; fewer leave one or two frames to test on
 MAX_FRAMES = 20_000  # in all: 2.2 GB at the largest size
 
-_HELD_OUT_SHARE = 0.2  # for validation, and again for the test
-
 # One broadcast's wipes are near copies of each other, so more of them add time and little else.
-_WIPES_PER_VIDEO = 30
+_WIPES_PER_VIDEO = 12
 _FRAMES_PER_WIPE = 20
 _BACKGROUND_PER_LOGO_FRAME = 3
 _MIN_BACKGROUND_FRAMES = 300  # footage varies however few the wipes
 _BACKGROUND_GROUPS = 20
+MAX_VIDEOS = MAX_FRAMES // (_WIPES_PER_VIDEO * _FRAMES_PER_WIPE * (1 + _BACKGROUND_PER_LOGO_FRAME))
 _WIPE_MARGIN_S = 0.5  # a wipe's faint first and last frames may lie outside its span
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Examples:
     """Each group is RGB [frame, row, column, 3]: one wipe in order, or frames of one stretch of footage."""
 
@@ -35,6 +34,7 @@ class Examples:
     background: tuple[Pixels, ...] = ()
     crests: tuple[Pixels, ...] = ()  # RGBA pictures, for synthetic wipes
     notes: tuple[str, ...] = ()  # what a reader of the test figures should know
+    parts: tuple["Examples", ...] = ()  # what these are the sum of
 
     def __add__(self, other: "Examples") -> "Examples":
         return Examples(
@@ -42,11 +42,24 @@ class Examples:
             self.background + other.background,
             self.crests + other.crests,
             tuple(dict.fromkeys(self.notes + other.notes)),
+            self.games + other.games,
         )
+
+    @property
+    def games(self) -> tuple["Examples", ...]:
+        """The examples of each video or upload that these were gathered from."""
+        return self.parts or (self,)
 
     @property
     def frame_count(self) -> int:
         return sum(map(len, self.logo + self.background))
+
+
+class Split(NamedTuple):
+    training: Examples
+    validation: Examples
+    test: Examples
+    test_games: int  # 0 if the test is on groups from the games that are trained on
 
 
 def examples_from_video(
@@ -73,32 +86,46 @@ def examples_from_video(
     return Examples(logo=tuple(groups[: len(wipes)]), background=tuple(groups[len(wipes) :]))
 
 
-def split(examples: Examples, seed: int) -> tuple[Examples, Examples, Examples]:
-    """Training, validation and test examples: 60, 20 and 20% of the groups, as in the paper."""
+def split(examples: Examples, seed: int) -> Split:
+    """About 60, 20 and 20%, as in the paper. Where there are several games, the test gets whole ones."""
+    _check_amounts(examples)
+    shuffler = random.Random(seed)
+    games = [game for game in examples.games if game.logo and game.background]
+    test_games = shuffler.sample(games, _fifth(games)) if len(games) > 1 else []
+    rest = sum((game for game in examples.games if game not in test_games), Examples())
+    if min(len(rest.logo), len(rest.background)) < MIN_GROUPS - 1:
+        rest, test_games = examples, []
+
+    logo, background = (shuffler.sample(groups, len(groups)) for groups in (rest.logo, rest.background))
+    fifths = _fifth(logo), _fifth(background)
+
+    def take_fifth() -> Examples:
+        return Examples(
+            tuple(logo.pop() for _ in range(fifths[0])), tuple(background.pop() for _ in range(fifths[1]))
+        )
+
+    test = sum(test_games, Examples()) if test_games else take_fifth()
+    validation = take_fifth()
+    return Split(Examples(tuple(logo), tuple(background), examples.crests), validation, test, len(test_games))
+
+
+def _check_amounts(examples: Examples) -> None:
     if examples.frame_count > MAX_FRAMES:
         raise InputError(f"There are {examples.frame_count:,} frames; train on at most {MAX_FRAMES:,}.")
-    shuffler = random.Random(seed)
-    test, validation, training = map(
-        Examples,
-        _deal(examples.logo, shuffler, "logo", "wipes"),
-        _deal(examples.background, shuffler, "background", "stretches of footage"),
-    )
-    return training + Examples(crests=examples.crests), validation, test
+    for groups, label, unit in (
+        (examples.logo, "logo", "wipes"),
+        (examples.background, "background", "stretches of footage"),
+    ):
+        frames = sum(map(len, groups))
+        if len(groups) < MIN_GROUPS or frames < MIN_FRAMES:
+            raise InputError(
+                f"Too few {label} frames to train on (frames: {frames}; {unit}: {len(groups)}). "
+                f"Give at least {MIN_FRAMES} frames from {MIN_GROUPS} {unit}: add games or pictures."
+            )
 
 
-def _deal(
-    groups: Sequence[Pixels], shuffler: random.Random, label: str, unit: str
-) -> list[tuple[Pixels, ...]]:
-    groups = [group for group in groups if len(group)]
-    frames = sum(map(len, groups))
-    if len(groups) < MIN_GROUPS or frames < MIN_FRAMES:
-        raise InputError(
-            f"Too few {label} frames to train on (frames: {frames}; {unit}: {len(groups)}). "
-            f"Give at least {MIN_FRAMES} frames from {MIN_GROUPS} {unit}: add games or pictures."
-        )
-    shuffler.shuffle(groups)
-    held_out = max(1, round(_HELD_OUT_SHARE * len(groups)))
-    return [tuple(groups[start:stop]) for start, stop in pairwise([0, held_out, 2 * held_out, len(groups)])]
+def _fifth(members: Sized) -> int:
+    return max(1, round(len(members) / 5))
 
 
 def _thin(values: np.ndarray, most: int) -> np.ndarray:

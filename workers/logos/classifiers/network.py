@@ -52,7 +52,11 @@ class LogoNetwork(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """One logit for each prepared image."""
-        return self.head(self.features(images))[:, 0]
+        return self.head(self.describe(images))[:, 0]
+
+    def describe(self, images: Tensor) -> Tensor:
+        # Grey is spread over three channels: backbones need that, and a CPU convolves one channel slowly.
+        return self.features(images.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last))
 
 
 def build(design: Design) -> LogoNetwork:
@@ -62,12 +66,12 @@ def build(design: Design) -> LogoNetwork:
 
         return _on_resnet(design, ResNetModel(ResNetConfig.from_dict(design.resnet)))
     if design.architecture == "svm-vgg16":
-        return _on_vgg16(design, _convolutions(3, _VGG16_BLOCKS))
+        return _on_vgg16(design, _convolutions(_VGG16_BLOCKS))
     blocks = _VGG_INSPIRED_BLOCKS if design.architecture == "vgg-inspired" else _SIMPLE_BLOCKS
     width, height = SIZES[design.size]
     cells = (width >> len(blocks)) * (height >> len(blocks))
     features = nn.Sequential(
-        _convolutions(3 if design.colour else 1, blocks),
+        _convolutions(blocks),
         nn.MaxPool2d(2),
         nn.Flatten(),
         _glorot(nn.Linear(cells * blocks[-1][-1], _DENSE_WIDTH)),
@@ -80,7 +84,7 @@ def build_pretrained(design: Design, backbone: str) -> LogoNetwork:
     """The network on ImageNet features from a hub name or a folder."""
     folder = model_folder(backbone, "config.json", "model.safetensors")
     if design.architecture == "svm-vgg16":
-        layers = _convolutions(3, _VGG16_BLOCKS)
+        layers = _convolutions(_VGG16_BLOCKS)
         try:
             layers.load_state_dict(read_weights(folder / "model.safetensors", "features."))
         except RuntimeError as error:
@@ -111,9 +115,10 @@ def _on_vgg16(design: Design, layers: nn.Module) -> LogoNetwork:
     return LogoNetwork(design, features, _VGG16_BLOCKS[-1][-1] * _VGG16_GRID**2)
 
 
-def _convolutions(channels: int, blocks: Sequence[Sequence[int]]) -> nn.Sequential:
+def _convolutions(blocks: Sequence[Sequence[int]]) -> nn.Sequential:
     """VGG's pattern without its last halving, numbered as in its published weights."""
     layers: list[nn.Module] = []
+    channels = 3
     for block in blocks:
         for width in block:
             layers += [_glorot(nn.Conv2d(channels, width, 3, padding=1)), nn.ReLU(inplace=True)]
@@ -129,7 +134,7 @@ def _glorot(layer: Any) -> Any:
 
 
 class _AsImageNet(nn.Module):
-    """Rescales images as pretrained weights expect them, and spreads grey over three channels."""
+    """Rescales images as pretrained weights expect them."""
 
     def forward(self, images: Tensor) -> Tensor:
         mean, deviation = images.new_tensor([_IMAGENET_MEAN, _IMAGENET_DEVIATION])[..., None, None]

@@ -183,6 +183,8 @@ def _picture(file: _File, name: str) -> Iterator[Image.Image]:
 
 def _as_frame(picture: Image.Image, size: Size) -> Image.Image:
     picture.draft(None, size)  # a JPEG then decodes at up to an eighth of its size
+    if picture.mode == "I;16":  # `convert` would clip its values, not scale them
+        picture = picture.point(lambda value: value / 257)
     return ImageOps.exif_transpose(picture).convert("RGB").resize(size, Image.Resampling.BOX)
 
 

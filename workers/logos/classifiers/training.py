@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from workers.logos.classifiers.augmentation import distort, synthetic_wipes
+from workers.logos.classifiers.augmentation import distort, relight, synthetic_wipes
 from workers.logos.classifiers.classifier import BATCH_FRAMES, THRESHOLD, WEIGHTS_FILE, LogoClassifier
 from workers.logos.classifiers.examples import Examples, split
 from workers.logos.classifiers.network import Design, LogoNetwork, build, build_pretrained
@@ -42,10 +42,14 @@ _STOP_AFTER_EPOCHS = 10  # and then training ends
 _SVM_REGULARISATION = (1e-4, 1e-3, 1e-2, 1e-1)
 _SVM_LEARNING_RATES = (1e-4, 1e-3, 1e-2)
 _SVM_EPOCHS = 100
-_SVM_LOGITS_PER_MARGIN = 3.0  # a frame on the margin then reads as 95% sure
+_SVM_LOGITS_PER_MARGIN = 5.0  # a frame on the margin then reads as over 99% sure
 
 _TIMED_S = 0.2  # of classifying, for a steady frame rate
 _POOR_F1 = 0.9  # all but one of the paper's listed models do better
+_ONE_GAME_NOTE = (
+    "No whole game could be held out, so the figures may not hold for other kits, grounds and light. "
+    "Train on frames from five games or more."
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Report:
     training_frames: int
     test_frames: int
     test_wipes: int
+    test_games: int  # 0 if the test wipes come from the games that were trained on
     notes: tuple[str, ...]
 
 
@@ -79,6 +84,7 @@ def train_logo_classifier(
     size: str = DEFAULT_SIZE,
     colour: bool = False,
     synthetic: bool = False,
+    paper_only: bool = False,
     backbone: str = "",
     max_epochs: int = MAX_EPOCHS,
     seed: int = 0,
@@ -88,9 +94,11 @@ def train_logo_classifier(
 
     `architecture` and `size` are keys of `options.ARCHITECTURES` and `options.SIZES`. `backbone` is a hub
     name or folder that replaces the one in `options.BACKBONES`.
+    `paper_only` leaves out `augmentation.relight`.
     """
     check_choices(architecture, size, backbone)
-    training, validation, test = (_resized(part, SIZES[size]) for part in split(examples, seed))
+    *parts, test_games = split(examples, seed)
+    training, validation, test = (_resized(part, SIZES[size]) for part in parts)
     make_room(out / WEIGHTS_FILE)
     if synthetic:
         training += Examples(logo=synthetic_wipes(training, seed))
@@ -105,7 +113,12 @@ def train_logo_classifier(
         if architecture != "svm-vgg16":
             network_share = 0.95
             epochs = _fit_network(
-                network, training_set, validation_set, max_epochs, part_of(progress, 0, network_share)
+                network,
+                training_set,
+                validation_set,
+                max_epochs,
+                paper_only,
+                part_of(progress, 0, network_share),
             )
         if architecture.startswith("svm"):
             _fit_svm(network, training_set, validation_set, seed, part_of(progress, network_share, 1))
@@ -115,6 +128,8 @@ def train_logo_classifier(
     found, false = (int((classifier.probabilities(part) >= THRESHOLD).sum()) for part in (logos, backgrounds))
     counts = Counts(found, false, len(logos) - found)
     notes = list(examples.notes)
+    if not test_games:
+        notes.append(_ONE_GAME_NOTE)
     if examples.crests and not synthetic:
         notes.append("The crests were not used: they need synthetic frames to be switched on.")
     if counts.f1 < _POOR_F1:
@@ -132,6 +147,7 @@ def train_logo_classifier(
         training_frames=training.frame_count,
         test_frames=test.frame_count,
         test_wipes=len(test.logo),
+        test_games=test_games,
         notes=tuple(notes),
     )
     progress(1)
@@ -157,7 +173,12 @@ def _labelled(examples: Examples) -> _Labelled:
 
 
 def _fit_network(
-    network: LogoNetwork, training: _Labelled, validation: _Labelled, max_epochs: int, progress: Progress
+    network: LogoNetwork,
+    training: _Labelled,
+    validation: _Labelled,
+    max_epochs: int,
+    paper_only: bool,
+    progress: Progress,
 ) -> int:
     """Leave the network with the weights of its best epoch, and return how many were run."""
     optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE)
@@ -170,7 +191,8 @@ def _fit_network(
         batches = order.tensor_split(math.ceil(len(order) / BATCH_FRAMES))
         for step, batch in enumerate(batches):
             progress((epoch + step / len(batches)) / max_epochs)
-            logits = network(distort(network.prepare(training.pictures[batch])))
+            images = distort(network.prepare(training.pictures[batch]))
+            logits = network(images if paper_only else relight(images, training.is_logo[batch]))
             optimiser.zero_grad()
             binary_cross_entropy_with_logits(logits, training.is_logo[batch].to(logits.device)).backward()
             optimiser.step()
@@ -233,7 +255,7 @@ def _features(network: LogoNetwork, pictures: torch.Tensor, progress: Progress) 
     for step, batch in enumerate(batches):
         progress(step / len(batches))
         with torch.no_grad():
-            features.append(network.features(network.prepare(batch)).cpu().numpy())
+            features.append(network.describe(network.prepare(batch)).cpu().numpy())
     return np.concatenate(features)
 
 

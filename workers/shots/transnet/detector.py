@@ -1,7 +1,7 @@
 """Finds and confirms shot changes with TransNet V2."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,10 @@ _MARGIN_FRAMES = WINDOW_FRAMES // 4
 _STEP_FRAMES = WINDOW_FRAMES - 2 * _MARGIN_FRAMES
 _GPU_BATCH_WINDOWS = 8
 
-_CONFIRM_CONTEXT_FRAMES = 16
+# A window of a third the length settles most candidates. Its answers run up to 0.3 lower than a whole
+# window's, so one between these bounds is asked again with a whole window.
+_GLANCE_CONTEXT_FRAMES = 16
+_DOUBTFUL = (0.1, 0.7)
 _CONFIRM_SLACK_FRAMES = 2  # how far the network and another detector may differ on the same change
 _CUT_FRAMES = 2  # a cut can light up the frame on either side of it
 
@@ -51,10 +54,14 @@ class TransNet:
 
     def probabilities(self, pictures: Pixels) -> Probabilities:
         """For each of any number of RGB frames [frame, 27, 48, 3], the chance that a shot ends there."""
+        return self.outputs(pictures)[:, 0]
+
+    def outputs(self, pictures: Iterable[Pixels]) -> Probabilities:
+        """Both of the network's outputs for a stream of frames, [frame, 2]."""
         windows = _Windows(self)
         for picture in pictures:
             windows.add(picture)
-        return windows.finish()[:, 0]
+        return windows.finish()
 
     def scan(self) -> "TransNetScan":
         return TransNetScan(self)
@@ -76,25 +83,25 @@ class TransNet:
         self, source: FrameSource, candidates: Sequence[Span], progress: Progress = no_progress
     ) -> list[float]:
         """The chance that a shot ends at each candidate, from the frames around it. A cut is `Span(t, t)`."""
-        times_s = source.frame_times_s
-        edges = np.searchsorted(times_s, np.reshape(candidates, (-1, 2)) - SAME_FRAME_S)
-        # The network marks the frame before a change.
-        ranges = [
-            range(start - 1 - _CONFIRM_SLACK_FRAMES, end + _CONFIRM_SLACK_FRAMES) for start, end in edges
-        ]
-        peaks = [0.0] * len(candidates)
-        done = 0
-        for window, members in _shared_windows(ranges):
-            clip = read_clip(source, window)
-            chances = (
-                self.predict(clip[None])[0, :, 0] if len(clip) <= WINDOW_FRAMES else self.probabilities(clip)
-            )
-            for member in members:
-                frames = ranges[member]
-                peaks[member] = float(chances[frames.start - window.start : frames.stop - window.start].max())
-            done += len(members)
-            progress(done / len(candidates))
+        edges = np.searchsorted(source.frame_times_s, np.reshape(candidates, (-1, 2)) - SAME_FRAME_S)
+        peaks = []
+        for start, end in edges.tolist():
+            # The network marks the frame before a change.
+            frames = range(start - 1 - _CONFIRM_SLACK_FRAMES, end + _CONFIRM_SLACK_FRAMES)
+            peak = self._peak(source, frames, _GLANCE_CONTEXT_FRAMES)
+            full_context = (WINDOW_FRAMES - len(frames)) // 2
+            if _DOUBTFUL[0] < peak < _DOUBTFUL[1] and full_context > _GLANCE_CONTEXT_FRAMES:
+                peak = self._peak(source, frames, full_context)
+            peaks.append(peak)
+            progress(len(peaks) / len(candidates))
         return peaks
+
+    def _peak(self, source: FrameSource, frames: range, context: int) -> float:
+        clip = read_clip(source, range(frames.start - context, frames.stop + context))
+        chances = (
+            self.predict(clip[None])[0, :, 0] if len(clip) <= WINDOW_FRAMES else self.probabilities(clip)
+        )
+        return float(chances[context:-context].max())
 
 
 class TransNetScan:
@@ -134,24 +141,6 @@ def read_clip(source: FrameSource, frames: range) -> Pixels:
     times_s = source.frame_times_s
     indexes = np.clip(frames, 0, len(times_s) - 1)
     return np.stack([frame.rgb(FRAME_SIZE) for frame in source.frames_at(times_s[indexes])])
-
-
-def _shared_windows(ranges: Sequence[range]) -> Iterator[tuple[range, list[int]]]:
-    """Windows that give each range its context, with the ranges each serves. Neighbours share one."""
-    window = range(0)
-    members: list[int] = []
-    for index in sorted(range(len(ranges)), key=lambda index: ranges[index].start):
-        start = ranges[index].start - _CONFIRM_CONTEXT_FRAMES
-        stop = ranges[index].stop + _CONFIRM_CONTEXT_FRAMES
-        if members and start < window.stop and stop - window.start <= WINDOW_FRAMES:
-            window = range(window.start, max(stop, window.stop))
-            members.append(index)
-            continue
-        if members:
-            yield window, members
-        window, members = range(start, stop), [index]
-    if members:
-        yield window, members
 
 
 class _Windows:
