@@ -8,8 +8,7 @@ from workers.pipeline.game import Analysis, GameInput
 from workers.pipeline.interpretation import interpret, on_frames
 from workers.pipeline.search import Search
 from workers.progress import Stages, no_stages
-from workers.scoreboard.reader import SCOREBOARD_VERSION
-from workers.scoreboard.result import Scoreboard
+from workers.scoreboard.result import SCOREBOARD_VERSION, Scoreboard
 from workers.timeline.periods import find_timetable
 from workers.video.footage import Footage
 

@@ -1,4 +1,4 @@
-"""From a game's scoreboard and claims to its events and clip plans, asking for frames only where they matter."""
+"""From a game's scoreboard and claims to events and clip plans, asking for frames only where they matter."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,7 +12,14 @@ from workers.spans import Span
 from workers.timeline.clocks import Timetable, format_time
 from workers.timeline.events import Event
 from workers.timeline.evidence import Evidence
-from workers.timeline.fusion import conclude, needs_kickoff, rejected, to_search, unexplained_replays
+from workers.timeline.fusion import (
+    LONGEST_WINDOW_S,
+    conclude,
+    needs_kickoff,
+    rejected,
+    to_search,
+    unexplained_replays,
+)
 from workers.timeline.kinds import CARDS
 from workers.timeline.leads import Lead, gather
 from workers.timeline.periods import find_timetable
@@ -80,7 +87,7 @@ def _rule(event: Event, game: GameInput) -> ClipRule:
 
 def _subject(event: Event) -> Span | None:
     """What the clip has to show."""
-    if event.video_s is None or event.window is None:
+    if event.video_s is None or event.window is None or event.window.duration_s > LONGEST_WINDOW_S:
         return None
     exact = not event.needs_review and event.window.duration_s <= _INSTANT_S
     return Span(event.video_s, event.video_s) if exact else event.window
@@ -142,7 +149,7 @@ def _notices(
     missing: tuple[int, ...],
 ) -> list[str]:
     notices = []
-    if missing:
+    if any(event.video_s is None and event.period in missing for event in events):
         periods = f"period{'s' * (len(missing) > 1)} {' and '.join(map(str, missing))}"
         notices.append(
             f"No match clock was found for {periods}. Give each kick-off to place events by minute."
@@ -156,7 +163,7 @@ def _notices(
     for gap in timetable.breaks:
         what = "of play is missing" if gap.jump_s > 0 else "passes with the match clock stopped or off air"
         notices.append(f"At {format_time(gap.video_s)}, {format_time(abs(gap.jump_s))} {what}.")
-    if unplaced := sum(event.video_s is None for event in events):
+    if unplaced := sum(_subject(event) is None for event in events):
         notices.append(
             f"{unplaced} of {len(events)} events could not be placed in the video, and have no clip."
         )

@@ -12,6 +12,7 @@ from workers.progress import Progress
 from workers.synthetic.match import GOP_S, Match
 from workers.synthetic.sound import SAMPLE_RATE
 from workers.synthetic.truth import truth_path
+from workers.video.atomic import written_atomically
 
 _BITS_PER_PIXEL = 0.15  # 3.5 Mbit/s at 720p25
 _BT601 = 6  # the matrix that OpenCV converts with, as H.264 numbers it
@@ -23,9 +24,7 @@ def write_match(match: Match, path: Path, progress: Progress) -> None:
     recipe = match.recipe
     rate = Fraction(recipe.fps).limit_denominator(1001)
     gop = round(GOP_S * recipe.fps)
-    partial = path.with_name(f"{path.name}.part")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(partial), "w", format="mp4") as container:
+    with written_atomically(path) as partial, av.open(str(partial), "w", format="mp4") as container:
         options = {"preset": "ultrafast", "x264-params": f"{_X264}:keyint={gop}"}
         video = container.add_stream("libx264", rate, options)
         video.width, video.height = recipe.size
@@ -55,6 +54,5 @@ def write_match(match: Match, path: Path, progress: Progress) -> None:
         container.mux(video.encode())
         if audio:
             container.mux(audio.encode())
-    truth_path(path).write_bytes(msgspec.json.encode(match.truth))
-    path.with_suffix(".csv").write_text(match.truth.report_csv(), encoding="utf-8")
-    partial.replace(path)
+        truth_path(path).write_bytes(msgspec.json.encode(match.truth))
+        path.with_suffix(".csv").write_text(match.truth.report_csv(), encoding="utf-8")

@@ -15,7 +15,8 @@ from workers.timeline.scores import ScoredGoal, format_score
 # The shot before a window and the pause after it are evidence too.
 _BEFORE_S, _AFTER_S = 6, 25
 _MINUTE_EDGE_S = 5  # a reporter's watch is not the scorebug's
-_LONGEST_SEARCH_S = 300  # when the scorebug was off for longer, only the start of the gap is searched
+# Of a longer window, as when the scorebug was off, only the start is searched, and no clip is made.
+LONGEST_WINDOW_S = 300
 _SAME_EVENT_S = 10  # how far a better analysis may move an event that a person has rejected
 _REPLAYED_WITHIN_S = 90  # a goal is shown again and again
 
@@ -27,7 +28,7 @@ def _window(lead: Lead) -> Span | None:
     if lead.goal is None:
         return lead.printed
     window = goal_window(lead.goal)
-    if lead.printed and window.duration_s > _LONGEST_SEARCH_S and lead.printed.overlaps(window):
+    if lead.printed and window.duration_s > LONGEST_WINDOW_S and lead.printed.overlaps(window):
         return lead.printed
     return window
 
@@ -36,7 +37,7 @@ def to_search(lead: Lead) -> Span | None:
     """The video that `conclude` wants evidence of."""
     if window := _window(lead):
         return Span(
-            window.start_s - _BEFORE_S, min(window.end_s, window.start_s + _LONGEST_SEARCH_S) + _AFTER_S
+            window.start_s - _BEFORE_S, min(window.end_s, window.start_s + LONGEST_WINDOW_S) + _AFTER_S
         )
     return None
 
@@ -97,7 +98,7 @@ def _instant(lead: Lead, evidence: Evidence) -> Instant | None:
         return None
     if lead.goal and window != lead.printed:
         # A score that changed while the scorebug was long off says little about when.
-        recent = window.duration_s <= _LONGEST_SEARCH_S
+        recent = window.duration_s <= LONGEST_WINDOW_S
         old_score_s = lead.goal.old_score_s if recent else None
         found = find_goal(evidence, window, old_score_s=old_score_s, printed=lead.printed)
         return found if lead.goal.alone else replace(found, window=window)

@@ -207,4 +207,8 @@ def _lines(exported: "Export", teams: tuple[str, str]) -> Iterator[str]:
             parts = " and ".join(f"{format_time(a)}–{format_time(b)}" for a, b in highlight.segments)
             yield f"{'':9}{file} ({parts})"
         yield ""
-    yield f"Reel: {exported.reel}" if exported.reel else "No clips were made."
+    yield (
+        f"Reel: {exported.reel}"
+        if exported.reel
+        else "No clips were made: see --event, --report and --moments."
+    )
