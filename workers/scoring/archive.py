@@ -54,7 +54,18 @@ class Archive:
     def named(self, name: str) -> list[Member]:
         return [member for member in self.members if member.name.lower() == name.lower()]
 
-    def check_size(self, members: list[Member]) -> None:
+    def choose(self, usual_name: str) -> list[Member]:
+        """The files of this name; failing that, all of them, if they share another."""
+        members = self.named(usual_name) or self.members
+        if len(names := sorted({member.name.lower() for member in members})) > 1:
+            examples = printable(", ".join(names[:3]))
+            raise InputError(
+                f"{self.name} holds no {usual_name}, only files such as {examples}. {LAYOUT_HINT}"
+            )
+        self._check_size(members)
+        return members
+
+    def _check_size(self, members: list[Member]) -> None:
         """Refuse by the sizes declared, before anything is read. `read` holds each file to its word."""
         if max((member.size for member in members), default=0) > MAX_FILE_BYTES:
             limit = f"a file of more than {MAX_FILE_BYTES >> 20} MB"

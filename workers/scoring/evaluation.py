@@ -12,7 +12,7 @@ from workers.scoring.reading import read_labels, read_predictions
 
 # Seconds mistaken for milliseconds shrink times a thousandfold, and frames at 25 fps fortyfold.
 _SHRUNKEN_TIMES = 20
-_ENOUGH_TO_TELL = 20  # predictions
+ENOUGH_TO_TELL = 20  # predictions
 
 
 def evaluate(
@@ -62,9 +62,7 @@ def _surprises(result: Score) -> list[str]:
                 f"Predictions that share a frame and class with a later one are dropped ({dropped:,})."
             )
     latest_ms = int(predictions.position_ms.max(initial=0))
-    if len(predictions) >= _ENOUGH_TO_TELL and latest_ms * _SHRUNKEN_TIMES < labels.position_ms.max(
-        initial=0
-    ):
+    if len(predictions) >= ENOUGH_TO_TELL and latest_ms * _SHRUNKEN_TIMES < labels.position_ms.max(initial=0):
         notes.append(
             f"No prediction is later than {latest_ms / 1000:g} s. Are the positions in milliseconds?"
         )

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from workers.errors import InputError
 from workers.scoring.archive import (
     LAYOUT_HINT,
@@ -25,6 +27,7 @@ from workers.scoring.spots import Columns, Spots
 
 DEFAULT_FPS = 2
 BALL_FPS = 25
+MAX_EVENTS = 5_000_000  # ten times what a model that keeps every peak gives for 100 games
 
 
 @dataclass(frozen=True)
@@ -111,14 +114,7 @@ def _missing(game: str, spare: list[str], findings: Findings) -> Problem:
 
 def _games(archive: Archive, usual_name: str) -> tuple[list[_Game], list[str]]:
     """The games on offer, and the classes that an OSL file declares."""
-    members = archive.named(usual_name)
-    if not members and len({member.name for member in archive.members}) > 1:
-        examples = ", ".join(printable(name) for name in sorted({m.name for m in archive.members})[:3])
-        raise InputError(
-            f"{archive.name} holds no {usual_name}, only files such as {examples}. {LAYOUT_HINT}"
-        )
-    members = members or archive.members
-    archive.check_size(members)
+    members = archive.choose(usual_name)
     if len(members) == 1:
         from workers.scoring.osl import is_osl, read_osl
 
@@ -142,12 +138,18 @@ def _read_osl(entries: list[dict], reader: EntryReader, game: str) -> Columns:
 
 
 def _read(reader: EntryReader, games: dict[str, _Game]) -> tuple[Spots, tuple[str, ...]]:
-    columns = {}
+    columns, events = {}, 0
     for name, game in games.items():
         try:
             columns[name] = game.read(reader, name)
+            events += np.size(columns[name].half)
         except BadFile as fault:
             reader.findings.unreadable("unreadable files", Problem(name, None, *fault.args))
+        if events > MAX_EVENTS:
+            source = reader.findings.source
+            raise InputError(
+                f"{source} holds more than {MAX_EVENTS:,} events. Leave out the least confident."
+            )
     if reader.left_out:
         names = ", ".join(sorted(reader.left_out))
         reader.findings.notes.append(f"{reader.findings.source}: classes not chosen were left out: {names}.")

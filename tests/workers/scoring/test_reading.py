@@ -182,6 +182,12 @@ def test_a_zip_past_a_limit_is_refused_before_any_file_is_opened(monkeypatch, li
         read(source)
 
 
+def test_too_many_events_are_refused(monkeypatch):
+    monkeypatch.setattr("workers.scoring.reading.MAX_EVENTS", 1)
+    with pytest.raises(InputError, match="more than 1 events"):
+        read(pack({FILE: CONTENT}))
+
+
 _JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=3) | st.just("Goal"),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2),

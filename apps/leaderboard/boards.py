@@ -1,0 +1,193 @@
+"""A phase's ranking on one split. Callers get the split from `Phase.splits_shown_to`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import msgspec
+import numpy as np
+from django.db.models import Prefetch, QuerySet
+from django.http import Http404
+
+from apps.accounts.models import Visitor
+from apps.leaderboard.models import METRICS, Benchmark, Phase, Result, Split, Submission
+from workers.scoring import bootstrap
+from workers.scoring.spots import Floats
+
+HEADLINES = Prefetch("results", Result.objects.defer("details", "samples"))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A score times 100, and its 95% interval where there is one."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    method: str
+    paper_url: str
+    code_url: str
+    scores: dict[str, Figure | None]
+    reported: bool = False
+    rank: int | None = None
+    tied_with: int | None = None  # the best rank of a statistical tie that this row is part of
+    team: str | None = None
+    submission: int | None = None
+    submitted_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Board:
+    phase: Phase
+    splits: list[Split]  # all that the viewer may see
+    split: Split | None
+    metric: str
+    rows: list[Row]
+    history: list[Row]  # every submission scored, oldest first
+
+    @property
+    def benchmark(self) -> Benchmark:
+        return self.phase.benchmark
+
+    @property
+    def metric_label(self) -> str:
+        return METRICS[self.metric]
+
+
+def pick_phase(benchmark: Benchmark, name: str | None) -> Phase:
+    named = (phase for phase in benchmark.phases.all() if phase.name == name)
+    if phase := next(named, None) if name else benchmark.current_phase():
+        return phase
+    raise Http404("No such phase.")
+
+
+def pick_split(phase: Phase, user: Visitor, name: str | None) -> tuple[list[Split], Split | None]:
+    """A hidden split is not found, like one that does not exist."""
+    splits = phase.splits_shown_to(user)
+    split = next((split for split in splits if split.name == name or not name), None)
+    if name and not split:
+        raise Http404("No such split.")
+    return splits, split
+
+
+def pick_metric(benchmark: Benchmark, name: str | None) -> str:
+    if name and name not in benchmark.metrics:
+        raise Http404("No such metric.")
+    return name or benchmark.metrics[0]
+
+
+def board_for(benchmark: Benchmark, user: Visitor, query: Mapping[str, str]) -> Board:
+    """The board named by the `phase`, `split` and `metric` of a query string."""
+    phase = pick_phase(benchmark, query.get("phase"))
+    splits, split = pick_split(phase, user, query.get("split"))
+    return make_board(phase, splits, split, pick_metric(benchmark, query.get("metric")))
+
+
+def make_board(phase: Phase, splits: list[Split], split: Split | None, metric: str) -> Board:
+    if not split:
+        return Board(phase, splits, None, metric, [], [])
+    metrics = phase.benchmark.metrics
+    results = _results(phase, split).select_related("submission__team").defer("details", "samples")
+    history = [_row(result, metrics) for result in results.order_by("submission_id")]
+    counted = set(counted_submissions(phase).values())
+    rows = _best_first([row for row in history if row.submission in counted], metric)
+    stored = _results(phase, split).filter(submission__in=counted).values_list("submission", "samples")
+    rows = _ranked(rows, metric, {pk: samples_of(packed, metric) for pk, packed in stored})
+    reported = [
+        Row(
+            b.method, b.paper_url, b.code_url, {m: _reported(b.scores.get(m)) for m in metrics}, reported=True
+        )
+        for b in split.baselines.all()
+    ]
+    return Board(phase, splits, split, metric, _best_first(rows + reported, metric), history)
+
+
+def counted_submissions(phase: Phase) -> dict[int, int]:
+    """Each team's submission that counts. It never depends on a private score, even a published one."""
+    scored = Submission.objects.filter(phase=phase, scored_at__isnull=False)
+    rule, metric = phase.benchmark.rule, phase.benchmark.metrics[0]
+    merit: dict[int, tuple[float, int]] = {}
+    if rule == Benchmark.Rule.CHOSEN:
+        merit = dict.fromkeys(scored.filter(chosen=True).values_list("pk", flat=True), (1, 0))
+    elif rule == Benchmark.Rule.BEST:
+        unhidden = [split for split in phase.splits.all() if split.access != Split.Access.PRIVATE]
+        if split := max(unhidden, key=lambda split: split.access == Split.Access.PUBLIC, default=None):
+            values = _results(phase, split).values_list("submission", "scores")
+            merit = {pk: (scores[metric]["value"], -pk) for pk, scores in values if metric in scores}
+    entries = sorted(scored.values_list("team", "pk"), key=lambda entry: merit.get(entry[1], (-1, entry[1])))
+    return dict(entries)  # the last of each team stays
+
+
+def scores_shown(submission: Submission, user: Visitor) -> dict[str, dict[str, Figure | None]]:
+    """By split and metric. For a list of submissions, prefetch `HEADLINES`."""
+    benchmark = submission.phase.benchmark
+    scores = {
+        r.split_id: r.scores for r in submission.results.all() if r.label_version == benchmark.label_version
+    }
+    splits = submission.phase.splits_shown_to(user)
+    return {
+        split.name: figures(scores[split.pk], benchmark.metrics) for split in splits if split.pk in scores
+    }
+
+
+def figures(scores: dict, metrics: list[str]) -> dict[str, Figure | None]:
+    """A metric that was just added has no figure until rescoring reaches it."""
+    return {metric: Figure(**scores[metric]) if metric in scores else None for metric in metrics}
+
+
+def samples_of(packed: bytes, metric: str) -> Floats | None:
+    samples = msgspec.msgpack.decode(packed).get(metric)
+    return np.frombuffer(samples, "<f4").astype(np.float64) if samples else None
+
+
+def _results(phase: Phase, split: Split) -> QuerySet[Result]:
+    return split.results.filter(
+        label_version=phase.benchmark.label_version,
+        submission__phase=phase,
+        submission__team__disqualified=False,
+    )
+
+
+def _row(result: Result, metrics: list[str]) -> Row:
+    submission = result.submission
+    return Row(
+        submission.method,
+        submission.paper_url,
+        submission.code_url,
+        figures(result.scores, metrics),
+        team=submission.team.name,
+        submission=submission.pk,
+        submitted_at=submission.created_at,
+    )
+
+
+def _reported(value: float | None) -> Figure | None:
+    return None if value is None else Figure(value)
+
+
+def _best_first(rows: list[Row], metric: str) -> list[Row]:
+    """Equal scores keep their order: the earlier submission first."""
+    return sorted(rows, key=lambda row: -figure.value if (figure := row.scores[metric]) else 1)
+
+
+def _ranked(rows: list[Row], metric: str, samples: Mapping[int | None, Floats | None]) -> list[Row]:
+    """A tie runs down from its best row for as long as a paired bootstrap cannot tell a row from it."""
+    ranked: list[Row] = []
+    first_rank: dict[float, int] = {}
+    head = 0
+    for place, row in enumerate(rows):
+        if not (figure := row.scores[metric]):
+            ranked.append(row)
+            continue
+        ranked.append(replace(row, rank=first_rank.setdefault(figure.value, place + 1)))
+        best, own = samples.get(ranked[head].submission), samples.get(row.submission)
+        if place > head and best is not None and own is not None and bootstrap.interval(best - own).low <= 0:
+            for index in (head, place):
+                ranked[index] = replace(ranked[index], tied_with=ranked[head].rank)
+        else:
+            head = place
+    return ranked

@@ -1,0 +1,94 @@
+"""A board as CSV, JSON and LaTeX. Whatever a team typed stays text in each."""
+
+import csv
+import io
+from dataclasses import asdict, astuple
+from typing import Any
+
+from apps.leaderboard.boards import Board, Figure
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def as_json(board: Board) -> dict[str, Any]:
+    return {
+        "benchmark": board.benchmark.slug,
+        "generated": board.benchmark.generated,
+        "label_version": board.benchmark.label_version,
+        "phase": board.phase.name,
+        "split": board.split.name if board.split else None,
+        "metric": board.metric,
+        "rows": [asdict(row) for row in board.rows],
+    }
+
+
+def as_csv(board: Board) -> str:
+    writer = csv.writer(output := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    scores = [f"{metric}{end}" for metric in board.benchmark.metrics for end in ("", "_low", "_high")]
+    writer.writerow(
+        ["rank", "tied_with", "team", "method", *scores, "source", "submitted_at", "paper", "code"]
+    )
+    for row in board.rows:
+        writer.writerow(
+            [
+                *(row.rank, row.tied_with, _inert(row.team or ""), _inert(row.method)),
+                *(
+                    part
+                    for figure in row.scores.values()
+                    for part in (astuple(figure) if figure else [None] * 3)
+                ),
+                "reported" if row.reported else "scored",
+                row.submitted_at and row.submitted_at.isoformat(timespec="seconds"),
+                *(_inert(row.paper_url), _inert(row.code_url)),
+            ]
+        )
+    return "\ufeff" + output.getvalue()  # without the mark, Excel misreads accents
+
+
+def as_latex(board: Board) -> str:
+    labels = board.benchmark.metric_labels.values()
+    rows = [
+        [
+            f"{row.rank or '--'}{'$^*$' * bool(row.tied_with)}",
+            _latex(row.team or ""),
+            _latex(row.method) + " (reported)" * row.reported,
+            *map(_latex_figure, row.scores.values()),
+        ]
+        for row in board.rows
+    ]
+    header, *body = (" & ".join(cells) + r" \\" for cells in [["Rank", "Team", "Method", *labels], *rows])
+    return "\n".join(
+        [
+            f"% {board.benchmark.slug}, {board.phase} phase, labels version {board.benchmark.label_version}.",
+            r"% Needs \usepackage{booktabs}. Brackets hold 95% intervals; * marks a statistical tie.",
+            rf"\begin{{tabular}}{{rll{'r' * len(labels)}}}",
+            *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
+            "\\end{tabular}\n",
+        ]
+    )
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _latex(text: str) -> str:
+    return " ".join(text.split()).translate(_LATEX)
+
+
+def _latex_figure(figure: Figure | None) -> str:
+    if not figure:
+        return "--"
+    interval = "" if figure.low is None else rf" {{\scriptsize [{figure.low:.2f}, {figure.high:.2f}]}}"
+    return f"{figure.value:.2f}{interval}"
