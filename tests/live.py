@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 import requests
 
@@ -79,6 +80,13 @@ class Api(requests.Session):
         wait_for(ended, "the game's jobs")
 
 
+def _is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 class Platform:
     def __init__(self, process, output, env, python):
         self.process, self.output, self.env, self.python = process, output, env, python
@@ -94,6 +102,14 @@ class Platform:
         command = [self.python, "-P", "-c", f"import django\ndjango.setup()\n{code}"]
         env = self.env | {"DJANGO_SETTINGS_MODULE": "touchline.settings"}
         return subprocess.run(command, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+    @contextmanager
+    def ending(self):
+        """The block tells the platform to stop, which it must do cleanly and with all its processes."""
+        children = psutil.Process(self.process.pid).children(recursive=True)
+        yield
+        assert self.process.wait(PATIENCE_S) == 0
+        wait_for(lambda: not any(map(_is_alive, children)), "every child to end")
 
     def api(self):
         """The API as a new user."""
