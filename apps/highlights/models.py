@@ -7,7 +7,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from apps.accounts.models import ClubOwned
-from apps.annotations.models import Event, kind_choices
+from apps.annotations.models import Event, KindField, kind_labels
 from apps.matches.models import Game, League, OfGame
 from workers.clipping import rules
 from workers.errors import InputError
@@ -26,7 +26,7 @@ class ClipRule(ClubOwned):
     club_lookup = "league__club"
 
     league = models.ForeignKey(League, models.CASCADE, related_name="clip_rules")
-    kind = models.CharField(max_length=30, choices=kind_choices)
+    kind = KindField(max_length=30)
     start_earliest_s = _seconds("Start at the earliest cut from this long before the event…")
     start_latest_s = _seconds("…to this long before it.")
     start_default_s = _seconds("Where there is no such cut, start this long before it.")
@@ -45,7 +45,7 @@ class ClipRule(ClubOwned):
         constraints = [models.UniqueConstraint(fields=["league", "kind"], name="one_rule_per_kind")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} clips in {self.league}"
+        return f"{kind_labels().get(self.kind, self.kind)} clips in {self.league}"
 
     def clean(self) -> None:
         super().clean()

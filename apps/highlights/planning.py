@@ -86,11 +86,13 @@ def _store_periods(game: Game, result: pipeline.Analysis) -> None:
     found = [period.number for period in result.periods]
     game.periods.filter(source=Period.Source.CLOCK).exclude(number__in=found).delete()
     for period in result.periods:
-        Period.objects.update_or_create(
-            game=game,
-            number=period.number,
-            defaults={"kickoff_s": period.kickoff_s, "end_s": period.end_s, "source": period.source},
+        row, _ = game.periods.get_or_create(
+            number=period.number, defaults={"kickoff_s": period.kickoff_s, "source": Period.Source.CLOCK}
         )
+        if row.source == Period.Source.CLOCK:
+            row.kickoff_s = period.kickoff_s
+        row.end_s = period.end_s
+        row.save()
 
 
 def _store_clips(game: Game, videos: Sequence[Path], highlights: tuple[pipeline.Highlight, ...]) -> None:

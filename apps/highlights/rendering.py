@@ -12,6 +12,7 @@ from apps.highlights.models import Clip, Reel
 from apps.highlights.planning import clip_key, key_of
 from apps.matches.models import Game
 from workers.errors import InputError
+from workers.pipeline.outputs import reel_order
 from workers.progress import Stages, part_of
 from workers.video.footage import Footage
 from workers.video.render import render_clip, render_reel, save_thumbnail
@@ -49,7 +50,8 @@ def _picture_s(clip: Clip) -> float:
 
 
 def _render_reel(game: Game, stages: Stages) -> None:
-    clips = list(game.clips.filter(rendered_key=F("key"), event__rejected=False))
+    ready = list(game.clips.filter(rendered_key=F("key"), event__rejected=False))
+    clips = [ready[index] for index in reel_order([clip.spans for clip in ready])]
     if not clips:
         Reel.objects.filter(game=game).delete()
         return

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 
 from apps.accounts.access import get_open
 from apps.accounts.models import Club, Role
-from apps.annotations.models import Event
+from apps.annotations.models import Event, kind_labels
 from apps.footage.models import Video
 from apps.highlights.lanes import Timeline
 from apps.highlights.models import Analysis, Clip, Reel
@@ -22,7 +22,6 @@ from apps.jobs.models import Job
 from apps.matches.models import Game, Period
 from apps.reports.models import Report
 from workers.pipeline import game as pipeline
-from workers.timeline.kinds import KINDS
 
 GAMES_PER_PAGE = 24
 REGIONS = ["status", "player", "timeline", "clips", "files", "kickoffs", "report"]
@@ -58,7 +57,7 @@ def club_games(request: HttpRequest, pk: int) -> HttpResponse:
 def game_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = _game_context(request, pk)
     regions = {name: html for name, _, html in _regions(context)}
-    return render(request, "highlights/game.html", context | {"regions": regions, "kinds": KINDS})
+    return render(request, "highlights/game.html", context | {"regions": regions, "kinds": kind_labels()})
 
 
 @login_required
@@ -115,7 +114,7 @@ def _game_context(request: HttpRequest, pk: int) -> dict[str, Any]:
         "events": events,
         "rejected": [event for event in all_events if event.rejected],
         "reel": Reel.objects.filter(game=game).first(),
-        "report": Report.objects.defer("content").filter(game=game).first(),
+        "report": Report.objects.filter(game=game).first(),
     }
 
 

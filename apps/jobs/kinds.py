@@ -12,6 +12,13 @@ Queue = Literal["gpu", "media", "default"]  # analysis and training; rendering; 
 Handler = Callable[[int, Stages], None]
 
 
+class Postponed(Exception):
+    """Raised by a handler to give its worker back, and be run again after `after_s`."""
+
+    def __init__(self, after_s: float) -> None:
+        self.after_s = after_s
+
+
 @dataclass(frozen=True)
 class JobKind:
     label: str

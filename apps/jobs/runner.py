@@ -9,7 +9,7 @@ from collections.abc import Callable
 from django.db import DatabaseError, connection
 
 from apps.jobs import services
-from apps.jobs.kinds import KINDS
+from apps.jobs.kinds import KINDS, Postponed
 from apps.jobs.models import Job
 from workers.errors import InputError
 from workers.progress import Progress
@@ -83,6 +83,8 @@ def execute(job: Job) -> None:
         KINDS[job.kind].run(job.subject_id, reporter.begin)
     except Interrupted:
         services.requeue(job)  # which ends it, if it was cancelled
+    except Postponed as wait:
+        services.requeue(job, after_s=wait.after_s)
     except InputError as error:
         services.finish(job, Job.Status.FAILED, str(error))
     except Exception as error:

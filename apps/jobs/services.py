@@ -84,18 +84,18 @@ def finish(job: Job, status: Job.Status, error: str = "") -> None:
         _send(twin)  # its own message may have come while this run was in its way
 
 
-def requeue(job: Job, *, lost: bool = False) -> None:
+def requeue(job: Job, *, lost: bool = False, after_s: float = 0) -> None:
     """Put a running job at the back of its queue, unless it was cancelled or the same work waits there."""
     requeued = _update_unless_twin(
         held(job).filter(cancel_requested=False),
         status=Status.QUEUED,
         losses=F("losses") + int(lost),
-        due_at=timezone.now() + RESEND_AFTER,
+        due_at=timezone.now() + (timedelta(seconds=after_s) or RESEND_AFTER),
     )
-    if requeued:
-        _send(job)
-    else:
+    if not requeued:
         finish(job, Status.CANCELLED)
+    elif not after_s:  # or else the sweep sends it, when it is due
+        _send(job)
 
 
 def cancel(job: Job) -> None:

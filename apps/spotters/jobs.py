@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from workers.logos.classifiers.examples import Examples
 
 MIN_F1 = 0.9  # a weaker classifier would add false wipes to those that discovery finds
-MAX_GAMES = 8  # which fill a training set
+MAX_GAMES = 8  # more add training time and little else
 
 
 @job_kind("train-logos", "Training a logo classifier", "gpu")
@@ -44,7 +44,9 @@ def train_logo_model(model_id: int, stages: Stages) -> None:
         synthetic=model.synthetic,
         progress=stages("Training"),
     )
-    LogoModel.objects.filter(pk=model_id).update(report=asdict(report), active=report.f1 >= MIN_F1)
+    # One that was tested only on the game it learnt from can score 100% and fail on the next game.
+    is_proven = report.f1 >= MIN_F1 and report.test_games > 0
+    LogoModel.objects.filter(pk=model_id).update(report=asdict(report), active=is_proven)
 
 
 def _discovered(model: LogoModel, stages: Stages) -> "Examples":

@@ -39,7 +39,11 @@ class LogoModel(ClubOwned):
         blank=True,
         help_text="A zip of the folders logo/ and background/. Left empty: the wipes found in its games.",
     )
-    active = models.BooleanField(default=False, help_text="The league's games use its newest active model.")
+    active = models.BooleanField(
+        default=False,
+        help_text="The league's games use its newest active model. One that does well on a game it did "
+        "not learn from is made active by itself.",
+    )
     report = models.JSONField(null=True, editable=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, editable=False, related_name="+")
     key = models.UUIDField(default=uuid.uuid4, editable=False)

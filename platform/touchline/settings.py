@@ -187,5 +187,6 @@ LOGGING = {
         "apps": {"level": "INFO"},
         "django": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # the page says what to do
     },
 }
