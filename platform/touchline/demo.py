@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.accounts.services import found_club
 from apps.footage import uploads
+from apps.leaderboard.demo import create_demo_benchmark
 from apps.matches.models import Game
 from apps.matches.services import season_named, team_named
 from apps.reports.services import import_report
@@ -25,6 +26,7 @@ RECIPE = Recipe(seed=7, period_minutes=(2, 2), goals=2, cards=1, clock="running"
 def fill(admin: User) -> None:
     if not admin.memberships.filter(club__name=CLUB).exists():
         _add_game(admin)
+    create_demo_benchmark()
 
 
 def _add_game(admin: User) -> None:

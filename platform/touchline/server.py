@@ -3,7 +3,6 @@
 import fcntl
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -37,8 +36,8 @@ def open_installation(folder: Path) -> None:
         raise InputError(f"The database cannot be reached: {error}") from error
 
 
-def serve(folder: Path, address: Address, *, fill: Callable[["User"], None] | None = None) -> None:
-    """Run until a stop signal. `fill` adds content for the first admin while the processes start."""
+def serve(folder: Path, address: Address, *, demo: bool = False) -> None:
+    """Run until a stop signal. The demo's content is made while the processes start."""
     with (folder / "running.lock").open("w") as running, address.listen() as listener:
         try:
             fcntl.flock(running, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -52,7 +51,9 @@ def serve(folder: Path, address: Address, *, fill: Callable[["User"], None] | No
         admin = _prepare()
         workers = [_worker(queue) for queue in QUEUES]
         with Supervisor([_web_server(address, listener.fileno()), *workers]) as supervisor:
-            if fill:
+            if demo:
+                from touchline.demo import fill
+
                 fill(admin)
             _announce(address, admin)
             connection.close()

@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "apps.reports",
     "apps.highlights",
     "apps.spotters",
+    "apps.leaderboard",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -9,6 +9,7 @@ from apps.annotations import api as annotations
 from apps.footage import api as footage
 from apps.highlights import api as highlights
 from apps.jobs import api as jobs
+from apps.leaderboard import api as leaderboard
 from apps.matches import api as matches
 from apps.reports import api as reports
 from touchline.health import healthz
@@ -18,7 +19,7 @@ admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-a
 
 api = DefaultRouter()
 api.include_format_suffixes = False
-for app in (accounts, matches, footage, annotations, reports, highlights, jobs):
+for app in (accounts, matches, footage, annotations, reports, highlights, jobs, leaderboard):
     api.registry.extend(app.router.registry)
 
 urlpatterns = [
@@ -30,5 +31,6 @@ urlpatterns = [
     path("", include("apps.accounts.urls")),
     path("", include("apps.matches.urls")),
     path("", include("apps.highlights.urls")),
+    path("", include("apps.leaderboard.urls")),
     path("accounts/", include("allauth.urls")),
 ]

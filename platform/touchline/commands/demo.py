@@ -12,9 +12,8 @@ def demo(
     """Run the platform with a generated match to look at, in a data folder of its own."""
     from touchline.address import Address
     from touchline.datadir import data_folder
-    from touchline.demo import fill
     from touchline.server import serve
 
     serve(
-        data_folder(data, name="touchline-demo"), Address(host, port, public_url, certificate, key), fill=fill
+        data_folder(data, name="touchline-demo"), Address(host, port, public_url, certificate, key), demo=True
     )
