@@ -9,10 +9,11 @@ from workers.logos.memory import Wipe
 from workers.logos.sightings import Sighting
 from workers.logos.signatures import Look
 
-SURE_VOTES = 3.5  # of 7: enough for a sighting by itself
+SURE_VOTES = 3.5  # enough for a sighting by itself
 _VOTES_PER_DOUBLING = 2.0  # of the number of showings,
 _MOST_SHOWINGS = 8  # up to this many
 _LEAST_LIKENESS = 0.6  # showings of one wipe mostly pass 0.8; unrelated sightings seldom pass 0.5
+_CLEAR_LIKENESS = 0.7  # for a showing to count as evidence
 _COMPARED = 3  # groups with the closest gist; comparing with all would take quadratic time
 
 
@@ -50,7 +51,9 @@ def group_sightings(sightings: Sequence[Sighting], known: Sequence[Wipe]) -> lis
         )
         if likeness >= _LEAST_LIKENESS:
             groups[index].sightings.append(sighting)
-            groups[index].showings += not look.shares_footage(groups[index].look)
+            groups[index].showings += likeness >= _CLEAR_LIKENESS and not look.shares_footage(
+                groups[index].look
+            )
         else:
             groups.append(
                 Group(Wipe(sighting.signature), look, known=False, sightings=[sighting], showings=1)

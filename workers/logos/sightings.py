@@ -1,6 +1,7 @@
 """Moments that may be a graphic wipe: between two shots, colours that belong to neither come and go."""
 
 from collections.abc import Iterator, Sequence
+from math import log2
 from typing import NamedTuple
 
 import cv2
@@ -14,23 +15,33 @@ from workers.shots.strip import LONGEST_S, Change, Strip, peaks
 from workers.shots.votes import vote
 from workers.spans import Span
 
-_GROWTH = 2  # a colour may grow this many times over through movement before the rest of it is foreign
+_GROWTH = 2  # movement can make a colour this many times as common; any more of it is foreign
+_TRACE = 0.002  # of the picture: four pixels
 _LEAST_COVER = 0.07  # of the picture, at the graphic's largest
 _EDGE_COVER = 0.012  # below this the graphic has not begun, or is over
-_LEAST_MISMATCH = 0.25
-_SHORT_SHOT_VOTES = 3.5
-_LEAST_VOTES = -4.0  # of 7: low, since recurrence decides
-_SHORTEST_SHOT_S = 0.2
+_LEAST_MISMATCH = 0.25  # a graphic that comes and goes within one shot is most likely a caption
+_LEAST_VOTES = -4.0  # low, since recurrence decides
+_PART_VOTES = 2.5  # a wipe's climax can get this many more votes than the whole of it
+_FLASH_COVER, _FLASH_MISMATCH = 0.3, 0.55  # a flash changes the colours at once, but keeps the outlines
+_USUAL_S = 0.8  # a longer window gives a camera time to swing away, and loses a vote for each doubling
+_PLAIN_VOTES = 1.0  # against, when a cut or dissolve in the window would explain the new shot by itself
+_BEHIND_VOTES = 2.0  # in favour, when that cut happens behind the graphic
+_LEAST_JUMP = 0.2  # of the colours, for such a cut
+_ABRUPT_VOTES = 1.5  # against, when a cut is one of its ends
+_EDGE_VOTES = 3.5  # against, when there is no footage on one side to compare with
+# Footage drifts towards a graphic's colours by less than this share of the picture a second,
+# plus this share of its own change from frame to frame.
+_DRIFT_PER_S, _DRIFT_PER_STEP = 0.05, 0.05
 
 
 class Sighting(msgspec.Struct, frozen=True):
     span: Span
-    votes: float  # for a graphic, from this sighting alone; at most 6
+    votes: float  # for a graphic, from this sighting alone; a clear one gets about 7
     signature: Signature
 
 
 class _Window(NamedTuple):
-    before: int
+    before: int  # the last frame without the graphic
     peak: int
     after: int
 
@@ -46,41 +57,23 @@ class _Rating(NamedTuple):
 
 def find_sightings(strip: Strip, changes: Sequence[Change]) -> list[Sighting]:
     """`changes` are the strip's cuts and dissolves."""
-    plain = np.zeros(len(strip), bool)  # the steps that those explain
+    plain = np.zeros(len(strip), int)  # for each step, the length of the change that explains it
     for change in changes:
-        plain[change.before + 1 : change.after + 1] = True
-    rated = [
-        rating
-        for window in _windows(strip)
-        if not plain[window.before + 3 : window.after - 1].all()
-        or not plain[window.peak : window.peak + 2].all()
-        if (rating := _rate(strip, window, plain)) and rating.votes >= _LEAST_VOTES
-    ]
+        plain[change.before + 1 : change.after + 1] = change.after - change.before
+    ratings = [rating for window in _windows(strip) if (rating := _rate(strip, window, plain))]
+    ratings = sorted((rating for rating in ratings if rating.votes >= _LEAST_VOTES), reverse=True)
     taken: list[_Window] = []
     sightings = []
-    for votes, _, best in sorted(rated, reverse=True):
-        if any(map(best.overlaps, taken)) or strip.mismatch(best.before, best.after) < _LEAST_MISMATCH:
+    for best in ratings:
+        if any(map(best.window.overlaps, taken)):
             continue
-        window = _grown(strip, best, taken)
+        window = _fitted(strip, _whole(best, ratings, taken), taken)
         taken.append(window)
-        signature = sign(strip, window.before, window.after, _known(strip, window.before, window.after, 2))
-        sightings.append(Sighting(strip.between(window.before, window.after), votes, signature))
+        before, _, after = window
+        votes = best.votes if strip.mismatch(before, after) >= _LEAST_MISMATCH else _LEAST_VOTES
+        signature = sign(strip, before, after, _known(strip, before, after, 2))
+        sightings.append(Sighting(strip.between(before, after), votes, signature))
     return sorted(sightings, key=lambda sighting: sighting.span)
-
-
-def _windows(strip: Strip) -> Iterator[_Window]:
-    palettes = strip.palettes[:, strip.palettes.max(axis=0) > 0.002]
-    frames = np.arange(len(strip))
-    seen = set()
-    for reach in strip.reaches():
-        ends = np.maximum(
-            palettes.take(frames - reach, 0, mode="clip"), palettes.take(frames + reach, 0, mode="clip")
-        )
-        for peak in peaks(_foreign(palettes, _GROWTH * ends), _LEAST_COVER, max(1, reach // 2)).tolist():
-            window = _trimmed(strip, _Window(strip.clamp(peak - reach), peak, strip.clamp(peak + reach)))
-            if window and (window.before, window.after) not in seen:
-                seen.add((window.before, window.after))
-                yield window
 
 
 def _foreign(palettes: Floats, known: Floats) -> Floats:
@@ -89,18 +82,30 @@ def _foreign(palettes: Floats, known: Floats) -> Floats:
 
 def _known(strip: Strip, before: int, after: int, reach: int) -> Floats:
     """How much of each colour the footage just outside two frames accounts for."""
-    earlier, later = (
-        strip.palettes[max(0, before - reach) : before + 1],
-        strip.palettes[after : after + reach + 1],
-    )
+    earlier = strip.palettes[max(0, before - reach) : before + 1]
+    later = strip.palettes[after : after + reach + 1]
     return _GROWTH * np.maximum(earlier.max(axis=0), later.max(axis=0))
+
+
+def _windows(strip: Strip) -> Iterator[_Window]:
+    """Where a frame has colours that those before and after it lack, at every length of transition."""
+    palettes = np.ascontiguousarray(strip.palettes[:, strip.palettes.max(axis=0) > _TRACE])
+    frames = np.arange(len(strip))
+    seen = set()
+    for reach in strip.reaches():
+        ends = np.maximum(*(palettes.take(frames + step, 0, mode="clip") for step in (-reach, reach)))
+        for peak in peaks(_foreign(palettes, _GROWTH * ends), _LEAST_COVER, max(1, reach // 2)).tolist():
+            window = _trimmed(strip, _Window(strip.clamp(peak - reach), peak, strip.clamp(peak + reach)))
+            if window and (window.before, window.after) not in seen:
+                seen.add((window.before, window.after))
+                yield window
 
 
 def _trimmed(strip: Strip, window: _Window) -> _Window | None:
     """The window without the frames that show none of the colours that are foreign in its middle."""
     first, peak, last = window
     known = _known(strip, first, last, (last - first) // 6)
-    colours = strip.palettes[(first + peak + 1) // 2 : (peak + last) // 2 + 1].max(axis=0) > known + 0.002
+    colours = strip.palettes[(first + peak + 1) // 2 : (peak + last) // 2 + 1].max(axis=0) > known + _TRACE
     cover = _foreign(strip.palettes[first : last + 1, colours], known[colours])
     if cover[peak - first] < _LEAST_COVER:
         return None
@@ -108,69 +113,70 @@ def _trimmed(strip: Strip, window: _Window) -> _Window | None:
     return _Window(int(clear[clear < peak][-1]), peak, int(clear[clear > peak][0]))
 
 
-def _grown(strip: Strip, window: _Window, taken: Sequence[_Window]) -> _Window:
-    """The whole of a graphic whose climax is in the window: a small badge may spin for long before that."""
+def _rate(strip: Strip, window: _Window, plain: NDArray[np.int_]) -> _Rating | None:
+    """The votes for a graphic in the window, or None where it is plainly something else."""
     before, peak, after = window
-    reach = strip.frames_in(LONGEST_S / 2)
-    first = min(before, max([0, before - reach, *(other.after for other in taken if other.peak < peak)]))
-    last = max(
-        after, min([len(strip) - 1, after + reach, *(other.before for other in taken if other.peak > peak)])
-    )
-    graphic = strip.palettes[peak]
-    colours = np.flatnonzero(
-        graphic > 1.5 * np.maximum(strip.palettes[before], strip.palettes[after]) + 0.002
-    )
-    earlier, later = (
-        strip.palettes[first : before + 1, colours][::-1],
-        strip.palettes[after : last + 1, colours],
-    )
-    known = _GROWTH * np.maximum(np.median(earlier, axis=0), np.median(later, axis=0))
-    own = np.where(graphic[colours] > 3 * known, graphic[colours], 0)
-
-    def growth(outwards: Floats) -> int:
-        shown = np.clip(outwards - known, 0, own).sum(axis=1) >= _EDGE_COVER
-        return int(np.argmin(shown))
-
-    return _Window(before - growth(earlier), peak, after + growth(later))
-
-
-def _rate(strip: Strip, window: _Window, plain: NDArray[np.bool_]) -> _Rating | None:
-    before, _, after = window
+    if plain[peak : peak + 2].min() > 1 and plain[before + 3 : after - 1].all():
+        return None  # a dissolve or a fade
     reach = max(3, (after - before) // 2)
     first, last = strip.clamp(before - reach), strip.clamp(after + reach)
 
     mixed = palette(cv2.addWeighted(strip.pixels[before], 0.5, strip.pixels[after], 0.5, 0))
     known = np.maximum(_known(strip, before, after, min(2 * reach, strip.frames_in(1))), _GROWTH * mixed)
-    covers = _foreign(strip.palettes[before + 1 : after], known)
-    if covers.max() < _LEAST_COVER / 2:
+    covers = _foreign(strip.palettes[before : after + 1], known)
+    cover, peak = float(covers.max()), before + int(covers.argmax())
+    if cover < _LEAST_COVER / 2:
         return None
-    peak = before + 1 + int(covers.argmax())
-    covered = before + 1 + np.flatnonzero(covers >= covers.max() / 2)
+
+    # A cut that brings the foreign colours in, or takes them away, explains them.
+    bare = before + np.flatnonzero(covers < cover / 3)
+    risen, fallen = int(bare[bare < peak][-1]) + 1, int(bare[bare > peak][0])
+    abrupt_ends = int(plain[risen] == 1) + int(plain[fallen] == 1)
+    if covers[risen - before] - covers[risen - before - 1] > _FLASH_COVER and _is_flash(strip, risen):
+        return None
+
+    covered = before + np.flatnonzero(covers >= cover / 2)
     sharpness = max(_sharpness(strip, index) for index in covered[:: 1 + len(covered) // 5])
     new_shot = min(strip.colour_change(one, other) for one in (first, before) for other in (after, last))
-
-    def lead(steps: Floats, noise: float) -> float:
-        """In doublings, how much faster than its footage the picture changes, on the way in and on the way out."""
-        leads = []
-        for inside, outside in (
-            (slice(before + 1, peak + 1), slice(first + 1, before + 1)),
-            (slice(peak + 1, after + 1), slice(after + 1, last + 1)),
-        ):
-            usual = steps[outside][~plain[outside]]
-            leads.append(steps[inside].max() / (usual.max() + noise) if len(usual) else 1.0)
-        return float(np.log2(min(leads) + 1e-3))
-
+    # Going in and coming out, the picture changes faster than the footage on that side does by itself.
+    leads, drifts = [], [0.0]
+    for inside, outside, near, far in (
+        (slice(before + 1, peak + 1), slice(first + 1, before + 1), before, first),
+        (slice(peak + 1, after + 1), slice(after + 1, last + 1), after, last),
+    ):
+        usual = strip.steps[outside][plain[outside] == 0]
+        leads.append((strip.steps[inside].max() + 1) / (usual.max() + 1) if len(usual) else 1.0)
+        if not plain[outside].any():
+            drifts.append(float(_foreign(strip.palettes[near], _GROWTH * strip.palettes[far])))
+    behind = _is_cut_behind(strip, range(risen + 1, fallen), known, cover)
     votes = (
-        2 * vote(covers.max(), no=0.1, yes=0.6)
-        + 1.5 * vote(new_shot, no=0.25, yes=0.5)
-        + 1.5 * vote(np.log2(sharpness), no=3.8, yes=4.7)
-        + vote(lead(strip.colour_steps, 0.01), no=0.1, yes=1.2)
-        + vote(lead(strip.steps, 1), no=0, yes=0.9)
-        - plain[before + 1 : after + 1].any()
-        - 3 * (before == 0 or after == len(strip) - 1)
-        - _SHORT_SHOT_VOTES * _is_short_shot(strip, _Window(before, peak, after), plain)
+        2.1 * vote(cover, no=0.1, yes=0.6)
+        + 1.8 * vote(log2(sharpness), no=3.8, yes=4.7)
+        + 1.5 * vote(new_shot, no=0.28, yes=0.48)
+        + 0.9 * vote(log2(min(leads)), no=0, yes=0.9)
+        + 0.7 * vote(log2(cover / (max(drifts) + 0.02)), no=0, yes=3)
+        - max(0.0, log2((after - before) * strip.frame_s / _USUAL_S))
+        - _ABRUPT_VOTES * abrupt_ends
+        + (_BEHIND_VOTES if behind else -_PLAIN_VOTES * plain[before + 1 : after + 1].any())
+        - _EDGE_VOTES * (before == 0 or after == len(strip) - 1)
     )
-    return _Rating(float(votes), float(covers.max()), _Window(before, peak, after))
+    return _Rating(float(votes), cover, _Window(before, peak, after))
+
+
+def _is_cut_behind(strip: Strip, frames: range, known: Floats, cover: float) -> bool:
+    """Whether the footage jumps while the foreign colours stay: only something laid over it can do that."""
+    if len(frames) < 2:
+        return False
+    cut = max(frames, key=lambda index: strip.colour_steps[index])
+    others = strip.colour_steps[[cut - 1, cut + 1]]
+    stays = _foreign(np.minimum(strip.palettes[cut - 1], strip.palettes[cut]), known)
+    return bool(strip.colour_steps[cut] >= max(_LEAST_JUMP, 1.8 * others.max()) and stays >= 0.7 * cover)
+
+
+def _is_flash(strip: Strip, index: int) -> bool:
+    """Whether the frame is the one before it in brighter light."""
+    brighter = (strip.cells[index] > strip.cells[index - 1]).mean() > 0.9
+    return bool(brighter and strip.mismatch(index - 1, index) < _FLASH_MISMATCH)
 
 
 def _sharpness(strip: Strip, index: int) -> float:
@@ -179,10 +185,42 @@ def _sharpness(strip: Strip, index: int) -> float:
     return 1 + cv2.norm(picture[:, 1:], picture[:, :-1]) / float(np.sqrt(picture.size))
 
 
-def _is_short_shot(strip: Strip, window: _Window, plain: NDArray[np.bool_]) -> bool:
-    """Whether plain cuts or dissolves lead both to the peak and away from it, with time to see it between."""
-    entries = np.flatnonzero(plain[max(0, window.before - 1) : window.peak + 1][::-1])
-    exits = np.flatnonzero(plain[window.peak + 1 : window.after + 3])
-    return bool(
-        len(entries) and len(exits) and (entries[0] + exits[0] + 1) * strip.frame_s >= _SHORTEST_SHOT_S
+def _whole(best: _Rating, ratings: Sequence[_Rating], taken: Sequence[_Window]) -> _Window:
+    """Of the windows that share the best one's peak and are nearly as good, the one that shows most graphic."""
+    rivals = [
+        rating
+        for rating in ratings
+        if rating.votes >= best.votes - _PART_VOTES
+        and rating.window.before < best.window.peak < rating.window.after
+        and not any(map(rating.window.overlaps, taken))
+    ]
+    return max(rivals, key=lambda rival: rival.votes + 2 * _PART_VOTES * rival.cover).window
+
+
+def _fitted(strip: Strip, window: _Window, taken: Sequence[_Window]) -> _Window:
+    """From the frames that are mostly graphic outwards, for as long as its colours ebb faster than drift."""
+    before, peak, after = window
+    reach = strip.frames_in(LONGEST_S / 3)
+    first = min(before, max([0, before - reach, *(other.after for other in taken if other.peak < peak)]))
+    last = min([len(strip) - 1, after + reach, *(other.before for other in taken if other.peak > peak)])
+    last = max(after, last)
+    colours = strip.palettes[before + 1 : after].max(axis=0) > _TRACE
+    palettes = strip.palettes[first : last + 1, colours]
+    before, after = before - first, after - first
+    known = _GROWTH * np.maximum(
+        np.median(palettes[: before + 1], axis=0), np.median(palettes[after:], axis=0)
     )
+    covers = _foreign(palettes[before + 1 : after], known)
+    covered = before + 1 + np.flatnonzero(covers >= covers.max() / 2)
+    graphic = palettes[covered].max(axis=0)
+    shown = np.minimum(palettes, graphic) @ np.maximum(1 - known / (graphic + 1e-6), 0) ** 2
+    steps = strip.colour_steps[first : last + 1]
+
+    def ebb(outwards: Floats, usual_steps: Floats) -> int:
+        drift = _DRIFT_PER_S * strip.frame_s + _DRIFT_PER_STEP * np.median(usual_steps)
+        return 1 + int(np.argmin(outwards + drift * np.arange(len(outwards))))
+
+    start, end = int(covered[0]), int(covered[-1])
+    start -= ebb(shown[:start][::-1], steps[: before + 1])
+    end += ebb(shown[end + 1 :], steps[after:])
+    return _Window(first + start, first + before + 1 + int(covers.argmax()), first + end)

@@ -1,17 +1,18 @@
 """From all of a video's sightings to its wipes, its replays, and what to remember for the next game."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from workers.logos.discovery import Group, group_sightings
 from workers.logos.memory import Wipe, read_wipes, write_wipes
 from workers.logos.replays import Logo, find_replays
 from workers.logos.sightings import Sighting
-from workers.spans import Span
+from workers.spans import Span, merge
 
 _ESTABLISHED_SHOWINGS = 4  # once wipes have recurred this often, a sighting like no other is probably none,
 _STRAY_VOTES = 5.5  # unless it has this many votes
-_TRANSITION_VOTES = 2.5  # a sighting with these is a change of shot, if not surely a graphic,
-_LONGEST_UNSURE_S = 0.6  # provided that it is too brief for a camera's swing
+_PHASE_GAP_S = 0.2  # graphics this close are phases of one wipe
+_TRANSITION_VOTES = 2.3  # a sighting with these is a change of shot, if not surely a graphic
 
 
 class Wipes:
@@ -32,10 +33,10 @@ class Wipes:
                     self._found[sighting.span] = None
                 elif is_wipe and (sighting.votes >= _STRAY_VOTES or not self._established):
                     self._found[sighting.span] = group
-                elif sighting.votes >= _TRANSITION_VOTES and sighting.span.duration_s <= _LONGEST_UNSURE_S:
+                elif sighting.votes >= _TRANSITION_VOTES:
                     self.unsure.append(sighting.span)
         self._found |= {span: None for span in classified if not any(map(span.overlaps, self._found))}
-        self.spans = sorted(self._found)
+        self.spans = merge(self._found, gap_s=_PHASE_GAP_S)
 
     def pair(
         self, stretches: Sequence[Span], cuts: Sequence[float], mixes: Sequence[float]
@@ -43,12 +44,7 @@ class Wipes:
         """The replays in the scanned stretches, and the wipes to remember."""
 
         def replays(wipes: dict[Group, Wipe]) -> list[Span]:
-            logos = [
-                Logo(span, wipes[group].role)
-                if group in wipes
-                else Logo(span, stray=bool(group) and self._established)
-                for span, group in sorted(self._found.items(), key=lambda item: item[0])
-            ]
+            logos = [self._logo(span, wipes) for span in self.spans]
             return [
                 replay
                 for stretch in stretches
@@ -71,6 +67,11 @@ class Wipes:
             for group in sorted(self._recurring, key=lambda group: -len(group.sightings))
         }
         return replays(learned), write_wipes(list(learned.values()))
+
+    def _logo(self, span: Span, wipes: dict[Group, Wipe]) -> Logo:
+        groups = [group for phase, group in self._found.items() if phase.overlaps(span)]
+        roles = [wipes[group].role for group in groups if group in wipes]
+        return Logo(span, fmean(roles or [0]), stray=self._established and not roles and None not in groups)
 
 
 def _distinct(sightings: Sequence[Sighting]) -> list[Sighting]:

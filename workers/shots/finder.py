@@ -15,7 +15,7 @@ from workers.shots.scan import Scan, Scanner
 from workers.spans import SAME_FRAME_S, Span, merge
 from workers.video.frames import FrameSource
 
-_ATTACHED_S = 0.1  # a cut this close to a wipe or dissolve is its abrupt end
+_ATTACHED_S = 0.1  # a cut or dissolve this close to a wipe is its end
 
 
 class Findings(NamedTuple):
@@ -67,8 +67,11 @@ def combine(scans: Iterable[Scan], *, known_wipes: bytes = b"") -> Findings:
     cuts = sorted({cut_s for scan in scans for cut_s in scan.cuts})
     explained = merge([*logos, *gradual, *(Span(cut_s, cut_s) for cut_s in cuts)])
     gradual = merge([*gradual, *(span for span in wipes.unsure if not _near(explained, span))])
-    covered = merge([*logos, *gradual])
-    cuts = [cut_s for cut_s in cuts if not _near(covered, Span(cut_s, cut_s))]
+    cuts = [
+        cut.start_s
+        for cut in map(Span, cuts, cuts)
+        if not (_near(logos, cut) or _near(gradual, cut, SAME_FRAME_S))
+    ]
 
     stretches = merge((scan.span for scan in scans if scan.span.duration_s > 0), gap_s=SAME_FRAME_S)
     replays, remembered = wipes.pair(stretches, cuts, [mix.middle_s for mix in gradual])
@@ -85,7 +88,7 @@ def logo_frame_times(source: FrameSource, shots: Shots) -> list[float]:
     return [video_s for start, end in edges for video_s in times_s[min(start, end - 1) : end].tolist()]
 
 
-def _near(spans: Sequence[Span], other: Span) -> bool:
+def _near(spans: Sequence[Span], other: Span, gap_s: float = _ATTACHED_S) -> bool:
     """Whether one of the spans, which are in order and apart, reaches the other."""
-    index = bisect_right(spans, other.end_s + _ATTACHED_S, key=lambda span: span.start_s)
-    return index > 0 and spans[index - 1].end_s >= other.start_s - _ATTACHED_S
+    index = bisect_right(spans, other.end_s + gap_s, key=lambda span: span.start_s)
+    return index > 0 and spans[index - 1].end_s >= other.start_s - gap_s
