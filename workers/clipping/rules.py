@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from workers.errors import InputError
 from workers.timeline.kinds import CARDS
 
 Style = Literal["short", "full", "static"]
+
+_LONGEST_S = 600
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,25 @@ class ClipRule:
     search_s: float = 50  # the event's replays start within this long after it
     static_before_s: float = 10
     static_after_s: float = 25
+
+    def __post_init__(self) -> None:
+        for name, seconds in vars(self).items():
+            if not 0 <= seconds <= _LONGEST_S:
+                label = name.removesuffix("_s").replace("_", " ").capitalize()
+                raise InputError(f"{label} is {seconds:g} s. Give a number from 0 to {_LONGEST_S}.")
+        faults = {
+            "The earliest start must be at least as long before the event as the latest start.": (
+                self.start_earliest_s < self.start_latest_s
+            ),
+            "The earliest end must not come after the latest end.": self.end_earliest_s > self.end_latest_s,
+            "The earliest trim must not come after the latest trim.": self.trim_earliest_s
+            > self.trim_latest_s,
+            "A clip must run on after its event: the ends and trims must be above 0 s.": not all(
+                (self.end_earliest_s, self.trim_earliest_s, self.trim_default_s, self.static_after_s)
+            ),
+        }
+        if any(faults.values()):
+            raise InputError(" ".join(message for message, fault in faults.items() if fault))
 
 
 # A card needs its foul, which comes earlier than a goal's build-up; -12/+15 s is the same group's fallback.

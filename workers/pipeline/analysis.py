@@ -5,7 +5,8 @@ from pathlib import Path
 
 from workers.pipeline.cache import Cache, fingerprint
 from workers.pipeline.game import Analysis, GameInput
-from workers.pipeline.interpretation import interpret, on_frames
+from workers.pipeline.interpretation import interpret
+from workers.pipeline.planning import on_frames
 from workers.pipeline.search import Search
 from workers.progress import Stages, no_stages
 from workers.scoreboard.result import SCOREBOARD_VERSION, Scoreboard

@@ -1,5 +1,6 @@
 """Renders an analysis into a folder: one file for each clip, and the reel."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from workers.pipeline.game import Analysis, Highlight
 from workers.pipeline.outputs import clip_name, reel_order
 from workers.progress import Stages, no_stages, part_of
+from workers.spans import Span
+from workers.video.atomic import written_atomically
 from workers.video.footage import Footage
 from workers.video.render import render_clip, render_reel
 
@@ -36,9 +39,16 @@ def export(
         return Export(highlights, {}, None)
     files = {index: free(clip_name(index + 1, highlights[index].event)) for index in planned}
     progress = stages("Cutting clips")
+    rendered: dict[tuple[Span, ...], Path] = {}
     for done, index in enumerate(planned):
         share = part_of(progress, done / len(planned), (done + 1) / len(planned))
-        render_clip(footage, highlights[index].segments, files[index], progress=share)
+        segments = highlights[index].segments
+        if twin := rendered.get(segments):  # as in a double substitution
+            with written_atomically(files[index]) as partial:
+                shutil.copyfile(twin, partial)
+        else:
+            render_clip(footage, segments, files[index], progress=share)
+            rendered[segments] = files[index]
     reel = free("reel.mp4")
     order = reel_order([highlight.segments for highlight in highlights])
     render_reel([files[index] for index in order], reel, progress=stages("Joining the reel"))

@@ -23,6 +23,8 @@ class GameInput:
     known_wipes: bytes = b""  # `Analysis.wipes` of the league's last game
     logo_model: Path | None = None  # the folder of a trained logo classifier
     transnet: str = ""  # hub name or folder of TransNet V2's weights
+    # A person's (from_s, shift_s): to the end of that period, play lies this much later in the video.
+    syncs: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -262,7 +262,7 @@ class Script:
 
     def _disallowed_goal(self) -> None:
         self._goal("disallowed_goal")
-        self._take("wide", self._between(6, 14))
+        self._take("wide", self._between(10, 16))
         self._take("referee", self._between(3, 5))
         self.score_steps.append((self.now_s, self.events[-1].side, -1))
         self._take("wide", 8)

@@ -7,6 +7,7 @@ A *printed minute* is what a report gives: `23'` covers 22:00 to 22:59, and `45+
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import Literal, NamedTuple
 
@@ -97,7 +98,11 @@ class Timetable:
 
     def minute_at(self, video_s: float) -> Minute | None:
         """As a report would print it; None outside play."""
-        near = [stretch for stretch, reach in self._reaches() if reach.holds(video_s)]
+        near = [stretch for stretch, reach in self._reaches if reach.holds(video_s)]
+        if not near:  # while the clock is stopped, the minute stands still
+            for before, after in pairwise(self.stretches):
+                if before.period == after.period and before.span.end_s - 1 <= video_s < after.span.start_s:
+                    near, video_s = [before], before.span.end_s
         if not near:
             return None
         stretch = min(near, key=lambda s: max(s.span.start_s - video_s, video_s - s.span.end_s))
@@ -110,9 +115,17 @@ class Timetable:
         ends = list(accumulate(self.period_minutes))
         period = next((number for number, end in enumerate(ends, 1) if minute <= end), len(ends))
         # Some reports run the minutes on: 93 is 90+3 unless extra time was played.
-        if period == 3 and not added and not self.has(3) and not self.has_room_for(3):
-            return 2
-        return period
+        return 2 if period == 3 and not added and not self._may_hold_extra_time() else period
+
+    def _may_hold_extra_time(self) -> bool:
+        second = next((period for period in self.periods if period.number == 2), None)
+        if self.has(3) or self.has(4) or self.period_minutes[2] >= self.period_minutes[1]:
+            return True
+        if second and second.source == "clock":  # it would have been read in extra time too
+            return False
+        return self.duration_s >= (second.kickoff_s if second else 60 * self.period_minutes[0]) + 60 * sum(
+            self.period_minutes[1:]
+        )
 
     def window(self, minute: int, added: int = 0, period: int | None = None) -> Span | None:
         """The video that a printed minute covers; None when the video does not hold it."""
@@ -124,23 +137,35 @@ class Timetable:
                 max(reach.start_s, stretch.kickoff_s + elapsed_s),
                 min(reach.end_s, stretch.kickoff_s + elapsed_s + 60),
             )
-            for stretch, reach in self._reaches()
+            for stretch, reach in self._reaches
             if stretch.period == period
         ]
         parts = [part for part in parts if part.duration_s > 0]
         return Span(min(p.start_s for p in parts), max(p.end_s for p in parts)) if parts else None
 
+    @cached_property
     def _reaches(self) -> list[tuple[Stretch, Span]]:
         """Each stretch with the video that may belong to it, since a break lies anywhere in its gap."""
-        ends_s = [0.0, *(stretch.span.end_s for stretch in self.stretches)]
-        starts_s = [*(stretch.span.start_s for stretch in self.stretches), self.duration_s]
-        return [
-            (
-                stretch,
-                Span(
-                    max(before_s, stretch.kickoff_s, stretch.span.start_s - _UNSEEN_S),
-                    min(after_s, stretch.span.end_s + _UNSEEN_S),
-                ),
+        reaches = []
+        for before, stretch, after in zip(
+            (None, *self.stretches), self.stretches, (*self.stretches[1:], None), strict=False
+        ):
+            start_s = max(
+                stretch.span.start_s - _unseen_s(before, stretch),
+                before.span.end_s if before else 0,
+                stretch.kickoff_s,
             )
-            for stretch, before_s, after_s in zip(self.stretches, ends_s, starts_s[1:], strict=False)
-        ]
+            end_s = min(
+                stretch.span.end_s + _unseen_s(stretch, after),
+                after.span.start_s if after else self.duration_s,
+            )
+            reaches.append((stretch, Span(start_s, end_s)))
+        return reaches
+
+
+def _unseen_s(before: Stretch | None, after: Stretch | None) -> float:
+    """The most play that there can be between two stretches."""
+    if before and after and before.period == after.period:
+        played_s = (after.span.start_s - after.kickoff_s) - (before.span.end_s - before.kickoff_s)
+        return min(max(0, played_s), _UNSEEN_S)
+    return _UNSEEN_S

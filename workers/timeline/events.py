@@ -22,6 +22,7 @@ class Claim:
     player: str = ""
     rejected: bool = False  # a person said this is no event: propose nothing like it at `video_s`
     clock_s: float | None = None  # the running match clock, from a report that gives seconds too
+    clip: bool = True  # False places it by its time or minute alone, and plans no clip
 
 
 @dataclass(frozen=True)

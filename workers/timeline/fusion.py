@@ -33,9 +33,13 @@ def _window(lead: Lead) -> Span | None:
     return window
 
 
+def _worth_a_look(lead: Lead) -> bool:
+    return lead.wants_clip or lead.kind in GOAL_KINDS
+
+
 def to_search(lead: Lead) -> Span | None:
     """The video that `conclude` wants evidence of."""
-    if window := _window(lead):
+    if (window := _window(lead)) and _worth_a_look(lead):
         return Span(
             window.start_s - _BEFORE_S, min(window.end_s, window.start_s + LONGEST_WINDOW_S) + _AFTER_S
         )
@@ -96,6 +100,8 @@ def _instant(lead: Lead, evidence: Evidence) -> Instant | None:
         return Instant(tagged_s, Span(tagged_s, tagged_s), True, (reason,)) if inside else None
     if (window := _window(lead)) is None:
         return None
+    if not _worth_a_look(lead):
+        return Instant(window.middle_s, window, False, ())
     if lead.goal and window != lead.printed:
         # A score that changed while the scorebug was long off says little about when.
         recent = window.duration_s <= LONGEST_WINDOW_S
@@ -175,7 +181,8 @@ def unexplained_replays(events: Sequence[Event], evidence: Evidence, timetable: 
     """A moment for each pause in play that has a replay and no event."""
     taken = [
         Span(
-            event.window.start_s, event.window.end_s + (_REPLAYED_WITHIN_S if event.kind in GOAL_KINDS else 0)
+            event.window.start_s,
+            event.window.end_s + (_REPLAYED_WITHIN_S if event.kind in GOAL_KINDS else _SAME_EVENT_S),
         )
         for event in events
         if event.window and event.kind != "substitution"

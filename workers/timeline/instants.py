@@ -107,6 +107,7 @@ def _at_cut(evidence: Evidence, index: int, window: Span, old_score_s: float | N
         points -= _share(old_score_s - video_s - 15, 45) + 1.5 * _share(
             old_score_s - pause.span.end_s - 8, 10
         )
+        points += old_score_s - video_s < 15 and pause_s >= _FULL_PAUSE_S / 2
     spread = Span(video_s - _PRECISION_S, min(latest_s, video_s + _PRECISION_S))
     if roar_db >= _ROAR_DB:
         reasons.append(f"The crowd gets {roar_db:.0f} dB louder.")

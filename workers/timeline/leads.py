@@ -29,6 +29,10 @@ class Lead:
     side: Side | None = None  # by the scorebug
 
     @property
+    def wants_clip(self) -> bool:
+        return self.claim is None or self.claim.clip
+
+    @property
     def kind(self) -> str:
         if self.claim:
             return self.claim.kind

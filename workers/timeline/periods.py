@@ -19,7 +19,9 @@ def find_timetable(
     kickoffs_s: Mapping[int, float],
     period_minutes: tuple[int, ...],
     duration_s: float,
+    syncs: Sequence[tuple[float, float]] = (),
 ) -> Timetable:
+    """Each of `syncs` is a person's word that from a time on, play lies so much later in the video."""
     lengths_s = [60 * minutes for minutes in period_minutes]
     stretches = _joined(_hold_through_added_time(_from_clock(_running(clock), lengths_s), clock, lengths_s))
     earlier_s = None
@@ -32,6 +34,8 @@ def find_timetable(
         earlier_s = kickoff_s
         if kickoff_s < duration_s:  # its file may be still to come
             stretches = _with_kickoff(stretches, period, kickoff_s, lengths_s, duration_s)
+    for from_s, shift_s in sorted(syncs):
+        stretches = _with_sync(stretches, from_s, shift_s, duration_s)
     return Timetable(tuple(stretches), period_minutes, duration_s)
 
 
@@ -186,3 +190,25 @@ def _with_kickoff(
     )
     own = [Stretch(Span(max(0, kickoff_s), end_s), period, kickoff_s, "person")] if end_s > 0 else []
     return before + own + after
+
+
+def _with_sync(stretches: list[Stretch], from_s: float, shift_s: float, duration_s: float) -> list[Stretch]:
+    period = max((stretch.period for stretch in stretches if stretch.span.start_s <= from_s), default=0)
+    limit_s = min(
+        (stretch.span.start_s for stretch in stretches if stretch.period > period), default=duration_s
+    )
+    synced = []
+    for stretch in stretches:
+        start_s, end_s = stretch.span
+        if stretch.period != period:
+            synced.append(stretch)
+            continue
+        if stretch.source == "person" and not any(
+            s.period == period and s.span.end_s > end_s for s in stretches
+        ):
+            end_s = min(limit_s, end_s + max(0, shift_s))  # its end was only reckoned from its kick-off
+        synced += [
+            replace(stretch, span=Span(start_s, min(stretch.span.end_s, from_s - max(0, shift_s)))),
+            replace(stretch, span=Span(max(start_s, from_s), end_s), kickoff_s=stretch.kickoff_s + shift_s),
+        ]
+    return [stretch for stretch in synced if stretch.span.duration_s > 0]

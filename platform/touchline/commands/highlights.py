@@ -199,7 +199,9 @@ def _lines(exported: "Export", teams: tuple[str, str]) -> Iterator[str]:
         event = highlight.event
         team = {"home": teams[0] or "home", "away": teams[1] or "away", None: ""}[event.side]
         minute = "" if event.minute is None else format_minute(event.minute, event.added)
-        what = ", ".join(filter(None, [f"{KINDS[event.kind]} {minute}".strip(), team, event.player]))
+        what = ", ".join(
+            filter(None, [f"{KINDS.get(event.kind, event.kind)} {minute}".strip(), team, event.player])
+        )
         when = "--:--" if event.video_s is None else format_time(event.video_s)
         yield f"{when:>7}  {what}{'  (needs review)' * event.needs_review}"
         yield f"{'':9}{' '.join(event.reasons)}"

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from workers.clipping.protocol import plan_clip, wiped_replays
 from workers.clipping.rules import ClipRule, default_rule
+from workers.errors import InputError
 from workers.shots.result import Shots
 from workers.spans import Span
 
@@ -130,3 +131,18 @@ def test_every_plan_is_ordered_inside_the_video_and_shows_the_event(
             segment.overlaps(Span(other.start_s + 1, other.end_s)) for segment in segments for other in others
         )
         assert plan_clip(*arguments, "full", 200, next_event_s=next_event_s) == ((edges[0], edges[-1]),)
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        {"start_latest_s": 13},
+        {"end_latest_s": 7},
+        {"trim_latest_s": 4},
+        {"static_after_s": 0},
+        {"search_s": -1},
+    ],
+)
+def test_a_rule_that_makes_no_sense_is_refused(numbers):
+    with pytest.raises(InputError):
+        ClipRule(**numbers)

@@ -270,3 +270,17 @@ def test_file_names_are_safe_whatever_was_typed():
     )
     assert clip_name(3, event).startswith("03-goal-45-2min-ed-x-y")
     assert len(clip_name(3, event)) < 100
+
+
+def test_an_event_that_wants_no_clip_is_placed_for_nothing_and_takes_no_replay():
+    claims = (
+        Claim("throw_in", "tag", video_s=GOAL.video_s + 6, clip=False),
+        Claim("corner", "row", minute=9, clip=False),
+    )
+    plain, analysis = analysed(MATCH), analysed(MATCH, claims=claims)
+    assert analysis.searched == plain.searched
+    assert tuple(h for h in analysis.highlights if not h.event.key) == plain.highlights
+    assert [(h.event.period, h.segments) for h in analysis.highlights if h.event.key] == [
+        (GOAL.period, ()),
+        (2, ()),
+    ]

@@ -187,3 +187,12 @@ def test_the_web_process_can_use_the_timeline_without_heavy_libraries():
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
         == "\n"
     )
+
+
+def test_a_persons_sync_moves_the_rest_of_its_period_only():
+    paused, cut = (
+        find_timetable((), {1: 0, 2: 4000}, MINUTES, 8000, [(600, shift_s)]) for shift_s in (120, -120)
+    )
+    assert [paused.window(minute) for minute in (8, 9, 46)] == [(420, 480), (600, 660), (4000, 4060)]
+    assert [cut.window(minute) for minute in (10, 11, 13)] == [(540, 600), None, (600, 660)]
+    assert paused.minute_at(550) == (1, 9, 0)
