@@ -45,6 +45,7 @@ def likeness(one: str, other: str) -> int:
     return int(shortened or initials)
 
 
+@lru_cache(maxsize=1024)
 def side_of(name: str, teams: tuple[str, str]) -> Side | None:
     """The side that a word or a team's name stands for; None when it fits neither or both."""
     home, away = (likeness(name, team) for team in teams)

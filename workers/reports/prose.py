@@ -20,13 +20,14 @@ _OPENER = re.compile(
     "(Here|It|That|Today)('s)?"
 )
 _COMES_ON = re.compile(
-    r"(?:replaced by (?:the fresh legs of )?|makes way for |comes off for |sends on )@"
+    r"(?:replaced by (?:the fresh legs of )?|makes way for |comes off for |sends on |him with )@"
     r"|(?:orders|instructions|a chance) to @|sends @ on\b|^(?:.*subst?itution\. )?@ for #\.?$|@ in,"
-    r"|@ (?:is |has |will |will be )?(?:replac(?:e|es|ing)\b|replaced #|(?:comes?|coming) on(?:to)?\b"
-    r"|on for|brought on|joins the action|ready to enter|receives a signal)"
+    r"|@ (?:is |has |will |will be )?(?:replac(?:e|es|ing)\b(?! him with)|replaced #"
+    r"|(?:comes?|coming) on(?:to)?\b|on for|brought on|joins the action|ready to enter|receives a signal)"
 )
 _MANAGES = re.compile(
     r" (?:decide[sd]|has decided|has made|prepares|makes an? |is forced|gives|sends|issues|probably)"
+    r"| replaces him with"
 )
 # Cards that are only threatened, feared, reviewed or spared.
 _NO_CARD = re.compile(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from workers.errors import InputError
-from workers.reports.document import MAX_BYTES, Document
+from workers.reports.document import MAX_BYTES, Document, tidy
 from workers.reports.result import Match, Report
 from workers.reports.scores import checked
 from workers.reports.sources import (
@@ -64,7 +64,7 @@ def read_report(
     `teams` (home, away) give sides to the names in a table or in text. `codes` maps the codes of a tagging
     export to a kind, a kind and a side ("goal home"), or "ignore".
     """
-    document = Document(data, name, teams, codes or {})
+    document = Document(data, name, (tidy(teams[0]), tidy(teams[1])), codes or {})
     for signature, cause in _OTHER_FILES.items():
         if data.startswith(signature):
             raise document.refuse(cause)

@@ -1,6 +1,7 @@
 """What people write beside an event. The spellings of kinds are in `workers.timeline.kinds`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from workers.reports.names import fold
@@ -52,6 +53,7 @@ def is_manner(note: str) -> bool:
     return bool(_MANNER.fullmatch(fold(note)))
 
 
+@lru_cache(maxsize=1024)
 def meaning(text: str) -> Meaning | None:
     """The kind that `Yellow card`, `own-goal`, `Goal (pen)` or `⚽` stands for, and a goal's detail."""
     words = fold(text) or SYMBOLS.get(text.strip().replace("\ufe0f", ""), "")

@@ -273,6 +273,7 @@ def test_a_mapping_gives_codes_a_kind_and_side_or_sets_them_aside():
         (tagging((1, 2, "Goal"))[:-10], "XML cannot be read"),
         ('<!DOCTYPE file [<!ENTITY a "Goal">]>' + tagging((1, 2, "&a;")), "XML cannot be read"),
         (tagging(), "no instances"),
+        ("Nine 23'\n" * 12_000, "over the 100,000 characters"),
         (b"%PDF-1.7", "PDF"),
         (bytes(range(256)) * 8, "not text"),
         (bytes(MAX_BYTES + 1), "over 20 MB"),

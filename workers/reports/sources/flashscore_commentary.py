@@ -160,7 +160,8 @@ def _add_card(
     if not booked:
         document.skip(f"{line.minute}' {line.text}", "it speaks of a card but not of whose")
         return
-    name, side, staff = booked[0]
+    name, side, _ = booked[0]
+    staff = (name, side, True) in booked
     earlier = [
         event
         for event in events

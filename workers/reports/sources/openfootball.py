@@ -33,7 +33,8 @@ _TIME = re.compile(
 _PAIR = r"\d\d?-\d\d?"
 _STAGE = r"(?:a\.?e\.?t|pen|p|a\.?s\.?d\.?e\.?t)\b\.?(?:/g\.?g\.?)?"
 _RESULT = rf"{_PAIR}(?:,? *(?:{_PAIR}(?!\d)|\({_PAIR}(?:, *{_PAIR})*\)|{_STAGE}))*"
-_NAME = r"(?!.*\d \d+ \d)[^\W_](?:[^':;,()\[\]]|(?<!\d)'|\([A-Z]{2,3}\))*?"  # not a row of a league table
+# A team's name, which the row of a league table is not.
+_NAME = r"(?!.{0,50}\d \d+ \d)[^\W_](?:[^':;,()\[\]]|(?<!\d)'|\([A-Z]{2,3}\)){0,50}?"
 _MATCH_LINES = [
     re.compile(rf"(?P<home>{_NAME}) +(?:vs?\.?|-) +(?P<away>{_NAME}) +(?P<result>{_RESULT})"),
     re.compile(
@@ -62,7 +63,7 @@ def recognises(document: Document) -> bool:
     if re.match(r"(?:#.*\s+)*= \w", document.opening):
         return True
     signs = re.search(
-        r"(?m)^\s*(=+ ?\w|[▪»]+ \w)|\[(Y|R|Y/R) \d+['+]|\d-\d.{0,60} @ \w", document.text[:100_000]
+        r"(?m)^ *(=+ ?\w|[▪»]+ \w)|\[(Y|R|Y/R) \d+['+]|\d-\d.{0,60} @ \w", document.text[:100_000]
     )
     return bool(signs) and any(_match_line(_split_date(line)[1]) for line in document.lines[:500])
 

@@ -14,6 +14,7 @@ from workers.reports.words import SYMBOLS, Meaning, goal_detail, is_manner, is_n
 from workers.timeline.events import Side
 from workers.timeline.kinds import CARDS
 
+MAX_CHARS = 100_000  # a club's whole season takes about 10,000
 MAX_LINE_CHARS = 2000  # a 15-goal list of full names takes 500
 _MOST_GOALS_COUNTED = 5  # "Smith (2), Jones" counts goals; "Smith (12)" is a minute
 _OTHER_SUBJECT = re.compile(
@@ -58,6 +59,10 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> list[Match]:
+    if len(document.text) > MAX_CHARS:
+        raise document.refuse(
+            f"it is no report of a known source, and over the {MAX_CHARS:,} characters allowed for text"
+        )
     readings = [_Reading(document, document.teams)]
     lines = [(number, line) for number, raw in enumerate(document.lines, 1) if (line := _plain(raw))]
     for number, line in join_tallies(lines):

@@ -16,7 +16,7 @@ from workers.reports.sheets import HEADER_ROWS, Row, Sheet, delimited_sheet, wor
 _COLUMNS_ADVICE = "give it the columns minute (or video time), event, team and player"
 _BLANKS = {"-", "–", "—", "?", "n/a", "#n/a", "null", "none", "nan"}
 _SHORTEST_GAME_S = 4 * 60  # a game's times in hours and minutes, read as minutes and seconds, stay under this
-_SHORTEST_HALF_MINUTES = 10
+_SHORTEST_HALF_MINUTES = 15
 _GAME_ROLES = ("home", "away", "match", "opponent", "date")
 
 
