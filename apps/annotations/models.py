@@ -9,7 +9,6 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 
-from apps.annotations.provided import LABELS
 from apps.matches.models import Game, OfGame, Player
 from workers.spans import Span
 from workers.timeline.clocks import format_minute, format_time
@@ -44,22 +43,22 @@ class EventKind(models.Model):
 
 
 @cache
-def kind_labels() -> dict[str, str]:
-    """The label of each kind by its slug, read once a request however many events are shown."""
-    return dict(EventKind.objects.values_list("slug", "label"))
+def kinds() -> dict[str, EventKind]:
+    """Each kind by its slug. They are read once a request or analysis, however many events ask."""
+    return EventKind.objects.in_bulk()
 
 
 def forget_kinds(**signal: object) -> None:
-    kind_labels.cache_clear()
+    kinds.cache_clear()
 
 
-def kind_choices() -> dict[str, str]:
-    return LABELS
+def kind_labels() -> dict[str, str]:
+    return {slug: kind.label for slug, kind in kinds().items()}
 
 
 def validate_kind(slug: str) -> None:
     if "\0" in slug or not EventKind.objects.filter(slug=slug).exists():
-        raise ValidationError(f"“{slug}” is no kind of event. Use one of: {', '.join(kind_labels())}.")
+        raise ValidationError(f"“{slug}” is no kind of event. Use one of: {', '.join(kinds())}.")
 
 
 class KindField(models.CharField):
@@ -68,7 +67,11 @@ class KindField(models.CharField):
     default_validators = [validate_kind]
 
     def formfield(self, *args: Any, **options: Any) -> forms.Field:
-        return forms.ChoiceField(choices=kind_labels, label=self.verbose_name.capitalize())
+        return forms.ChoiceField(
+            choices=lambda: ({"": "None"} if self.blank else {}) | kind_labels(),
+            required=not self.blank,
+            help_text=self.help_text,
+        )
 
 
 class Event(OfGame):
@@ -90,7 +93,8 @@ class Event(OfGame):
 
     SAID = (
         *("kind", "detail", "side", "player_name", "player_out", "visible", "wants_clip", "tagged_s"),
-        *("reported_minute", "reported_added", "reported_period", "reported_clock_s", "rejected"),
+        *("reported_minute", "reported_added", "reported_period", "reported_clock_s", "reported_video_s"),
+        "rejected",
     )
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="events")
@@ -115,6 +119,9 @@ class Event(OfGame):
     reported_period = models.PositiveSmallIntegerField(null=True, blank=True)
     reported_clock_s = models.FloatField(
         null=True, blank=True, help_text="The running match clock, from a report that gives seconds."
+    )
+    reported_video_s = models.FloatField(
+        null=True, editable=False, help_text="From a tagging export, which is not exact to the second."
     )
     rejected = models.BooleanField(default=False, help_text="A person said that this is no event.")
 
@@ -147,12 +154,11 @@ class Event(OfGame):
         return f"{self.printed_minute} {self.get_kind_display()}".strip()
 
     def get_kind_display(self) -> str:
-        return kind_labels().get(self.kind, self.kind)
+        return str(kinds().get(self.kind, self.kind))
 
     def clean(self) -> None:
         super().clean()
-        is_tag = self.source == self.Source.PERSON
-        if is_tag and self.tagged_s is None and self.reported_minute is None:
+        if self._state.adding and self.tagged_s is None and self.reported_minute is None:
             raise ValidationError("Give the time in the video, or the minute of the game.")
         if self.game_id and self.tagged_s is not None:
             spans = [video.span for video in self.game.videos.exclude(status="failed")]
@@ -169,6 +175,12 @@ class Event(OfGame):
     @property
     def edited(self) -> bool:
         return bool(self.edited_fields)
+
+    @property
+    def gets_clip(self) -> bool:
+        if self.wants_clip is None:
+            return self.kind not in kinds() or kinds()[self.kind].gets_clip
+        return self.wants_clip
 
     @property
     def printed_minute(self) -> str:
@@ -207,6 +219,7 @@ class Change(OfGame):
         ADMIN = "admin", "admin"
         REPORT = "report", "report"
         ANALYSIS = "analysis", "analysis"
+        FILES = "files", "order of files"
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="changes")
     subject = models.CharField(max_length=10, choices=Subject)
@@ -217,6 +230,7 @@ class Change(OfGame):
     at = models.DateTimeField(auto_now_add=True)
     before = models.JSONField(default=dict)
     after = models.JSONField(default=dict)
+    taken_over = models.JSONField(default=list, help_text="The fields that no person had set before.")
     undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
 
     class Meta:
@@ -226,27 +240,41 @@ class Change(OfGame):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def is_by_hand(self) -> bool:
+        return self.via not in (self.Via.REPORT, self.Via.ANALYSIS, self.Via.FILES)
+
 
 class Strip(OfGame):
-    """What the workbench shows of the video round an event."""
+    """What the workbench shows of half a minute of video. They lie end to end, wherever events are."""
+
+    LENGTH_S = 30
+
+    class Status(models.TextChoices):
+        WANTED = "wanted"
+        READY = "ready"
+        FAILED = "failed"
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="strips")
-    event = models.OneToOneField(Event, models.CASCADE, related_name="strip")
+    number = models.PositiveIntegerField(help_text="From 0.")
     footage_key = models.CharField(max_length=16, help_text="Names the files it is of, in their order.")
-    start_s = models.FloatField()
-    end_s = models.FloatField()
-    frames_s = models.JSONField(default=list, help_text="The video time of each frame.")
-    loudness_db = models.JSONField(default=list, help_text="Evenly spaced; empty with no sound.")
-    filmstrip = models.FileField(max_length=255, blank=True)
-    proxy = models.FileField(max_length=255, blank=True, help_text="For footage that browsers cannot play.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.WANTED)
+    rank = models.PositiveSmallIntegerField(default=0, help_text="The wanted one of highest rank comes next.")
     error = models.TextField(blank=True)
+    frames_s = models.JSONField(default=list, help_text="The video time of each frame.")
+    loudness_db = models.JSONField(default=list, help_text="One value a second; empty with no sound.")
+    pictures = models.FileField(max_length=255, blank=True, help_text="Evenly spaced, side by side.")
+    proxy = models.FileField(max_length=255, blank=True, help_text="Of footage that browsers cannot play.")
 
     class Meta:
-        ordering = ["game_id", "start_s"]
+        ordering = ["game_id", "number"]
+        constraints = [
+            models.UniqueConstraint(fields=["game", "footage_key", "number"], name="one_strip_per_number")
+        ]
 
     def __str__(self) -> str:
-        return f"Filmstrip from {format_time(self.start_s)}"
+        return f"Filmstrip from {format_time(self.span.start_s)}"
 
     @property
     def span(self) -> Span:
-        return Span(self.start_s, self.end_s)
+        return Span(self.number * self.LENGTH_S, (self.number + 1) * self.LENGTH_S)

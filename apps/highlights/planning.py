@@ -17,6 +17,8 @@ from apps.matches.models import Game, League, Period
 from apps.matches.services import enqueue_for, lock
 from workers.clipping.rules import Style
 from workers.pipeline import game as pipeline
+from workers.timeline.clocks import Timetable
+from workers.timeline.periods import find_timetable
 
 
 def key_of(value: object) -> str:
@@ -44,6 +46,7 @@ def game_input(game: Game) -> pipeline.GameInput:
                 source=Period.Source.PERSON, number__lte=len(game.period_lengths)
             )
         },
+        syncs=tuple(game.syncs.values_list("from_s", "shift_s")),
         period_minutes=game.period_lengths,
         teams=game.team_names,
         style=cast(Style, game.style or (league.style if league else "short")),
@@ -52,6 +55,16 @@ def game_input(game: Game) -> pipeline.GameInput:
         logo_model=logo_model.path if logo_model else None,
         transnet=settings.TRANSNET_WEIGHTS,
     )
+
+
+def timetable_of(game: Game) -> Timetable | None:
+    """Where the game's minutes lie in its video; None until its present files have been analysed."""
+    given = game_input(game)
+    analysis = Analysis.objects.filter(game=game, footage_key=footage_key(given.videos)).first()
+    if analysis is None:
+        return None
+    clock, duration_s = analysis.result.scoreboard.clock, analysis.result.duration_s
+    return find_timetable(clock, given.kickoffs_s, given.period_minutes, duration_s, given.syncs)
 
 
 @transaction.atomic
@@ -99,7 +112,7 @@ def _store_clips(game: Game, videos: Sequence[Path], highlights: tuple[pipeline.
     rows = events.store_findings(game, [highlight.event for highlight in highlights])
     kept = []
     for event, highlight in zip(rows, highlights, strict=True):
-        if highlight.segments:
+        if highlight.segments and event.gets_clip:
             segments = [list(span) for span in highlight.segments]
             plan = {
                 "game": game,

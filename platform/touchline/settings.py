@@ -1,4 +1,4 @@
-"""Django's settings. What an operator can change comes from the environment: see docs/settings.md."""
+"""Django's settings. What an operator can change comes from the environment: see docs/running.md."""
 
 from urllib.parse import urlsplit
 
@@ -19,6 +19,7 @@ DEBUG = False
 
 PUBLIC_URL = env.str("TOUCHLINE_PUBLIC_URL", "").rstrip("/").lower()
 MAX_VIDEO_BYTES = env.int("TOUCHLINE_MAX_VIDEO_GB", 200) * 10**9
+FETCH_CONTACT = env.str("TOUCHLINE_CONTACT", "")
 TRANSNET_WEIGHTS = env.str("TOUCHLINE_TRANSNET", "")
 
 # Addresses

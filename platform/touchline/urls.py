@@ -31,6 +31,8 @@ urlpatterns = [
     path("", include("apps.accounts.urls")),
     path("", include("apps.matches.urls")),
     path("", include("apps.highlights.urls")),
+    path("", include("apps.annotations.urls")),
+    path("", include("apps.reports.urls")),
     path("", include("apps.leaderboard.urls")),
     path("accounts/", include("allauth.urls")),
 ]
