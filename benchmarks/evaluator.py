@@ -1,18 +1,22 @@
 """`touchline evaluate` against SoccerNet's own evaluator, as whole commands, and its growth with size."""
 
 import json
+import random
 import sys
 
 from benchmarks.measure import SAMPLES, WORK, Cost, Targets, measure, touchline
+from workers.scoring import bootstrap
+from workers.scoring.metrics import score
 from workers.scoring.writing import write_labels, write_predictions
 from workers.synthetic.benchmark import Skill, generate_labels, generate_predictions
 
 _OFFICIAL = """
-import sys
-sys.stderr = open(__import__("os").devnull, "w")  # its progress bars
+import os, sys
+sys.stderr = open(os.devnull, "w")  # its progress bars
 from SoccerNet.Evaluation.ActionSpotting import evaluate
 print(evaluate(sys.argv[1], sys.argv[2], split="test", version=2, metric="loose")["a_mAP"])
 """
+_TRIALS = 200
 _SPEED_UPS = {"v2_test100_netvlad": 30, "v2_test100_dense": 20}
 
 
@@ -48,8 +52,24 @@ def growth(targets: Targets) -> None:
     targets.at_most("  CPU for ten times the games", costs[1].cpu_s / costs[0].cpu_s, 10)
 
 
+def coverage() -> None:
+    """How often the 95% interval of a few games holds the score of the many that they were drawn from."""
+    labels = generate_labels(2000)
+    predictions = generate_predictions(labels, Skill(false_alarms=2))
+    truth, draw = score(labels, predictions, "at5").a_map, random.Random(0)
+    for games in (10, 50):
+        held = 0
+        for _ in range(_TRIALS):
+            chosen = draw.sample(labels.games, games)
+            samples = bootstrap.resample(score(labels.only(chosen), predictions.only(chosen), "at5"))
+            assert samples is not None
+            held += (interval := bootstrap.interval(samples)).low <= truth <= interval.high
+        print(f"Intervals of {games} synthetic games that hold the true score: {held} of {_TRIALS}")
+
+
 if __name__ == "__main__":
     targets = Targets()
     against_the_official_evaluator(targets)
     growth(targets)
+    coverage()
     targets.exit()

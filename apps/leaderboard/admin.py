@@ -224,6 +224,6 @@ class SubmissionAdmin(MadeElsewhere, admin.ModelAdmin):
     list_filter = ["phase__benchmark"]
     list_select_related = ["team", "phase__benchmark", "job"]
     readonly_fields = ["team", "user", "phase", "job", "created_at", "scored_at"]
-    fields = ["method", "paper_url", "code_url", *readonly_fields]
+    exclude = ["file", "chosen"]
     search_fields = ["method", "team__name"]
     actions = [bulk_action("score_again", "Score again", submitting.score_again)]

@@ -91,8 +91,7 @@ def make_board(phase: Phase, splits: list[Split], split: Split | None, metric: s
     if not split:
         return Board(phase, splits, None, metric, [], [])
     metrics = phase.benchmark.metrics
-    results = _results(phase, split).select_related("submission__team").defer("details", "samples")
-    history = [_row(result, metrics) for result in results.order_by("submission_id")]
+    history = _history(phase, split)
     counted = set(counted_submissions(phase).values())
     rows = _best_first([row for row in history if row.submission in counted], metric)
     stored = _results(phase, split).filter(submission__in=counted).values_list("submission", "samples")
@@ -139,7 +138,7 @@ def figures(scores: dict, metrics: list[str]) -> dict[str, Figure | None]:
     return {metric: Figure(**scores[metric]) if metric in scores else None for metric in metrics}
 
 
-def samples_of(packed: bytes, metric: str) -> Floats | None:
+def samples_of(packed: bytes | memoryview, metric: str) -> Floats | None:
     samples = msgspec.msgpack.decode(packed).get(metric)
     return np.frombuffer(samples, "<f4").astype(np.float64) if samples else None
 
@@ -152,17 +151,16 @@ def _results(phase: Phase, split: Split) -> QuerySet[Result]:
     )
 
 
-def _row(result: Result, metrics: list[str]) -> Row:
-    submission = result.submission
-    return Row(
-        submission.method,
-        submission.paper_url,
-        submission.code_url,
-        figures(result.scores, metrics),
-        team=submission.team.name,
-        submission=submission.pk,
-        submitted_at=submission.created_at,
+def _history(phase: Phase, split: Split) -> list[Row]:
+    fields = (
+        f"submission__{name}" for name in ("method", "paper_url", "code_url", "team__name", "created_at")
     )
+    results = _results(phase, split).order_by("submission_id").values_list("submission", "scores", *fields)
+    metrics = phase.benchmark.metrics
+    return [
+        Row(method, paper, code, figures(scores, metrics), team=team, submission=pk, submitted_at=created_at)
+        for pk, scores, method, paper, code, team, created_at in results
+    ]
 
 
 def _reported(value: float | None) -> Figure | None:

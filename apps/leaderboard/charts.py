@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from apps.leaderboard.boards import Board
 
+_MAX_DOTS = 500  # more would only cover each other
 _OUTCOMES = {
     "correct": "Correct",
     "mistimed": "Mistimed",
@@ -120,7 +121,8 @@ def progress_chart(board: Board) -> Chart | None:
         if value > best:
             line += [frame.mark((instant - first) / span, height) for height in (best, value)]
             best = value
-    dots = [frame.mark((instant - first) / span, value, label) for instant, value, label in scored]
+    shown = scored[:: math.ceil(len(scored) / _MAX_DOTS)]
+    dots = [frame.mark((instant - first) / span, value, label) for instant, value, label in shown]
     spelling = "%H:%M" if span < timedelta(days=1) else "%d %b %Hh" if span.days < 4 else "%d %b"
     spelling = "%b %Y" if span.days > 300 else spelling
     ticks = [frame.mark(n / 3, 0, f"{timezone.localtime(first + span * n / 3):{spelling}}") for n in range(4)]

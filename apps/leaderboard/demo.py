@@ -38,7 +38,7 @@ def create_demo_benchmark() -> Benchmark:
     if benchmark := Benchmark.objects.filter(slug=SLUG).first():
         return benchmark
     labels, now = generate_labels(50), timezone.now()
-    games = {
+    games: dict[str, tuple[str, ...]] = {
         Split.Access.OPEN: labels.games[:10],
         Split.Access.PUBLIC: labels.games[10::2],
         Split.Access.PRIVATE: labels.games[11::2],

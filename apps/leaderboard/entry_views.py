@@ -15,7 +15,7 @@ from apps.accounts.services import public_url
 from apps.leaderboard import boards, submitting, teams
 from apps.leaderboard.forms import FirstPhaseForm, NewBenchmarkForm, SubmissionForm
 from apps.leaderboard.kit import starter_kit
-from apps.leaderboard.models import Phase, Submission, is_organiser
+from apps.leaderboard.models import Submission, is_organiser
 from apps.leaderboard.views import as_download, get_benchmark, page
 from workers.errors import InputError
 
@@ -89,7 +89,8 @@ def create(request: HttpRequest) -> HttpResponse:
     if not is_organiser(request.user):
         raise PermissionDenied("Only the site's admins can create a benchmark.")
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form, phase_form = NewBenchmarkForm(*posted), FirstPhaseForm(*posted, instance=Phase(name="main"))
+    form, phase_form = NewBenchmarkForm(*posted), FirstPhaseForm(*posted)
+    phase_form.instance.name = "main"
     refusal = None
     if form.is_valid() and phase_form.is_valid():
         try:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import asdict, astuple
 from typing import Any
 
@@ -79,8 +80,8 @@ def as_latex(board: Board) -> str:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """A spreadsheet would run a cell that starts like a formula, and in many locales `;` starts a cell."""
+    return re.sub(r"(^|;)(\s*[-=+@])", r"\1'\2", text)
 
 
 def _latex(text: str) -> str:

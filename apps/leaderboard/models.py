@@ -52,9 +52,9 @@ class BenchmarkQuerySet(models.QuerySet["Benchmark"]):
 
 class Benchmark(models.Model):
     class Rule(models.TextChoices):
-        BEST = "best", "Each team's best public score counts"
-        LAST = "last", "Each team's latest submission counts"
-        CHOSEN = "chosen", "Each team chooses the submission that counts"
+        BEST = "best", "The best public score counts"
+        LAST = "last", "The latest submission counts"
+        CHOSEN = "chosen", "Teams choose what counts"
 
     title = models.CharField(max_length=100)
     slug = models.SlugField(
@@ -67,7 +67,7 @@ class Benchmark(models.Model):
     fps = models.PositiveSmallIntegerField("frames a second", editable=False)
     metrics = models.JSONField(help_text="The first is the one that ranks.")
     rule = models.CharField(max_length=10, choices=Rule, default=Rule.BEST)
-    published = models.BooleanField(default=True, help_text="Until then only organisers see it.")
+    published = models.BooleanField(default=True, help_text="Unticked, only organisers see it.")
     generated = models.BooleanField(default=False, editable=False)
     label_version = models.PositiveIntegerField(
         default=1, editable=False, help_text="The one the boards show."
@@ -93,7 +93,7 @@ class Benchmark(models.Model):
         """The open phase that began last; else the last to have closed; else the first to come."""
         phases = list(self.phases.all())
         begun = [phase for phase in phases if phase.opens_at <= timezone.now()]
-        return ([phase for phase in begun if phase.is_open] or begun or phases[:1] or [None])[-1]
+        return next(reversed([phase for phase in begun if phase.is_open] or begun or phases[:1]), None)
 
 
 class LabelVersion(models.Model):
@@ -196,10 +196,20 @@ class Team(models.Model):
 
     class Meta:
         ordering = ["name", "pk"]
-        constraints = [models.UniqueConstraint("benchmark", Lower("name"), name="one_entrant_per_name")]
+        constraints = [
+            models.UniqueConstraint(
+                "benchmark",
+                Lower("name"),
+                name="one_entrant_per_name",
+                violation_error_message="Another team has this name.",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        self.validate_constraints()  # a form without the benchmark would skip the one on names
 
     @property
     def invite_path(self) -> str:

@@ -10,6 +10,7 @@ from django.db import transaction
 from apps.jobs.services import enqueue
 from apps.leaderboard.models import Benchmark, LabelVersion, Phase, Split
 from workers.errors import InputError
+from workers.scoring.games import game_names
 from workers.scoring.spots import Spots
 from workers.scoring.writing import write_labels
 
@@ -77,6 +78,10 @@ def rescore(benchmark: Benchmark) -> None:
 
 
 def _freeze(version: LabelVersion, labels: Spots) -> LabelVersion:
+    if game_names([tuple(game.split("/")) for game in labels.games]) != list(labels.games):
+        raise InputError(
+            "Name each game as <league>/<season>/<game>: these would read back under other names."
+        )
     write_labels(packed := io.BytesIO(), labels)
     version.games = list(labels.games)
     version.archive.save("labels.zip", ContentFile(packed.getvalue()))

@@ -142,7 +142,7 @@ def _comparison(request: HttpRequest, result: Result, against: str, metric: str)
     rival = rivals.filter(pk=against).first() if against.isdecimal() and len(against) < 19 else None
     if not rival or not (other := _result(result.split, rival.pk, metric)):
         raise Http404("No such submission.")
-    first, second = (boards.samples_of(bytes(each.samples), metric) for each in (result, other))
+    first, second = (boards.samples_of(each.samples, metric) for each in (result, other))
     if first is None or second is None:
         return {}
     difference = result.scores[metric]["value"] - other.scores[metric]["value"]

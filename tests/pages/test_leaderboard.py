@@ -19,7 +19,7 @@ def new_benchmark(platform, slug):
         "from apps.leaderboard import models, organising\n"
         "from workers.synthetic.benchmark import generate_labels\n"
         f"labels = generate_labels({len(LABELS.games)})\n"
-        f"benchmark = models.Benchmark(title='Test cup', slug='{slug}', task='Spot.', fps=2, metrics=['tight'])\n"
+        f"benchmark = models.Benchmark(title='Cup', slug='{slug}', task='Spot.', fps=2, metrics=['tight'])\n"
         "games = {'public': labels.games[::2], 'private': labels.games[1::2]}\n"
         "organising.create_benchmark(benchmark, labels, games, models.Phase(name='main'))"
     )

@@ -41,7 +41,7 @@ class Findings:
         self.lenient = lenient
         self.notes: list[str] = []
         self._listed: list[Problem] = []
-        self._counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         self._tolerated: Counter[str] = Counter()
         self._unreadable = False
 
@@ -57,13 +57,9 @@ class Findings:
         else:
             self._add(kind, problem)
 
-    def would_list(self, kind: str) -> bool:
-        """Whether another problem of this kind is shown, and so is worth a costly suggestion."""
-        return self._counts[kind] < LISTED_PER_KIND
-
     def finish(self) -> tuple[str, ...]:
         """Raise what was found, or give the notes on a source that can be scored."""
-        if self._counts:
+        if self.counts:
             raise self._refusal()
         tolerated = [
             f"{self.source}: {kind} ({count:,}), read as the official evaluator reads them."
@@ -72,15 +68,15 @@ class Findings:
         return (*self.notes, *tolerated)
 
     def _add(self, kind: str, problem: Problem) -> None:
-        if self.would_list(kind):
+        if self.counts[kind] < LISTED_PER_KIND:
             self._listed.append(problem)
-        self._counts[kind] += 1
-        if self._counts.total() >= MAX_PROBLEMS:
+        self.counts[kind] += 1
+        if self.counts.total() >= MAX_PROBLEMS:
             raise self._refusal()
 
     def _refusal(self) -> InvalidSpots:
-        total = self._counts.total()
-        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in self._counts.items())
+        total = self.counts.total()
+        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in self.counts.items())
         amount = f"{'at least ' * (total >= MAX_PROBLEMS)}{total:,} problem{'s' * (total > 1)}"
         more = " The first of each kind are listed." * (total > len(self._listed))
         summary = f"{self.source} has {amount}: {kinds}.{more}"

@@ -22,7 +22,7 @@ from workers.scoring.archive import (
 from workers.scoring.classes import BALL, LABEL_FILES, PREDICTION_FILE, V2, Classes, family, parse_classes
 from workers.scoring.entries import EntryReader
 from workers.scoring.games import find_games, game_names
-from workers.scoring.problems import Findings, Problem, printable
+from workers.scoring.problems import LISTED_PER_KIND, Findings, Problem, printable
 from workers.scoring.spots import Columns, Spots
 
 DEFAULT_FPS = 2
@@ -92,7 +92,7 @@ def read_predictions(
                 problem = Problem(game, None, f"The game has predictions in both {places}.", "Keep one.")
                 findings.unreadable("repeated games", problem)
             elif not indices and not (only_predicted and used):
-                findings.unreadable("missing games", _missing(game, spare, findings))
+                findings.unreadable("missing games", _missing(game, spare, findings.counts["missing games"]))
         if spare:
             findings.notes.append(f"{archive.name}: games that are not scored were ignored ({len(spare):,}).")
         if only_predicted:
@@ -101,15 +101,18 @@ def read_predictions(
         return Predictions(*_read(EntryReader(classes, findings, labels=False), chosen))
 
 
-def _missing(game: str, spare: list[str], findings: Findings) -> Problem:
+def _missing(game: str, spare: list[str], earlier: int) -> Problem:
     from difflib import get_close_matches
 
     fix = f'Add its {PREDICTION_FILE}; {{"predictions": []}} says that nothing was found.'
-    if findings.would_list("missing games"):
+    if earlier < LISTED_PER_KIND:  # the search is slow, and later ones are only counted
         near = [path[-len(game) - 20 :] for path in spare[:1000]]
         if close := get_close_matches(game, near, n=1, cutoff=0.9):
             fix = f'If "{close[0]}" is this game, rename it. Otherwise a{fix[1:]}'
-    return Problem(game, None, "The game has no predictions file.", fix)
+    instead = (
+        f' There are some for other folders, such as "{spare[0][-150:]}".' if spare and not earlier else ""
+    )
+    return Problem(game, None, f"The game has no predictions file.{instead}", fix)
 
 
 def _games(archive: Archive, usual_name: str) -> tuple[list[_Game], list[str]]:

@@ -54,14 +54,14 @@ def test_a_disqualified_team_is_off_the_board(client, scored):
 
 def test_what_a_team_types_stays_text_in_pages_and_exports(client, scored):
     scored("Other", guesses(0.3))
-    submission = scored("=1+1", guesses(), r"<b>é</b> \input{x} 5% & a_b")
+    submission = scored("=1+1;@A1", guesses(), r"<b>é</b> \input{x} 5% & a_b")
     for path in ("/benchmarks/cup/", submission.get_absolute_url()):
         page = client.get(path).text
         assert ("&lt;b&gt;é" in page, "<b>" in page) == (True, False)
     row = next(
         csv.DictReader(io.StringIO(client.get("/benchmarks/cup/board.csv").content.decode("utf-8-sig")))
     )
-    assert (row["rank"], row["team"], row["method"]) == ("1", "'=1+1", submission.method)
+    assert (row["rank"], row["team"], row["method"]) == ("1", "'=1+1;'@A1", submission.method)
     assert float(row["at5"]) == board(client)[0]["scores"]["at5"]["value"]
     assert r"\textbackslash{}input\{x\} 5\% \& a\_b & " in client.get("/benchmarks/cup/board.tex").text
 
@@ -101,7 +101,8 @@ def test_queries_do_not_grow_with_teams_or_submissions(member, scored, path):
 
 
 def test_the_demo_benchmark_is_made_once_and_says_that_it_is_generated(client, run_jobs):
-    assert create_demo_benchmark() == (benchmark := create_demo_benchmark())
+    benchmark = create_demo_benchmark()
+    assert create_demo_benchmark() == benchmark
     run_jobs()
     page = client.get(benchmark.get_absolute_url()).text
     assert (page.count('class="rank'), "Generated data" in page, "Tied for #1" in page) == (5, True, True)
