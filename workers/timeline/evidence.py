@@ -86,9 +86,9 @@ class Evidence:
 
     def roar_db(self, video_s: float) -> float:
         """How much louder the eight seconds after this are than the play before. A groan is shorter."""
-        before = self._levels_db(video_s - 20, video_s - 3) or self._levels_db(0, video_s)
+        before = self._levels_db(video_s - 20, max(video_s - 3, min(video_s, 5)))
         after = self._levels_db(video_s + 1, video_s + 9)
-        return median(after) - median(before) if before and after else 0
+        return median(after) - median(before) if len(before) > 2 and len(after) > 2 else 0
 
     def outburst(self, span: Span) -> tuple[float, float]:
         """The sharpest rise in loudness within the span: its size in dB, and when it starts."""

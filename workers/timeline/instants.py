@@ -13,10 +13,13 @@ from workers.timeline.evidence import Evidence, Shot
 HOLD_S = 2.5  # from the ball crossing the line to the cut away; 1 to 5 s is usual
 _LONGEST_HOLD_S = 6
 _PRECISION_S = 3
+_USUAL_DELAY_S = 5  # until the score changes
+_LONGEST_ANGLE_S = 15  # of one replay
 _FULL_PAUSE_S = 25  # a corner or a foul seldom keeps the main camera off for longer
 _ROAR_DB = 4  # commentary alone varies by less
 _RIVAL_POINTS = 1  # a second moment this close to the best one makes it unsure
 # A wide shot of some length earns 3 points, and an ordinary close-up after it less than 1 more.
+_LIVE_SHOT = 2.5
 _SURE_WITH_SCORE = 3.9
 _SURE_WITHOUT_SCORE = 6.5
 _STOPPAGE_S = 5  # a card takes the director's eye for at least this long
@@ -36,6 +39,8 @@ class _Candidate:
     video_s: float
     window: Span
     at_cut: bool
+    shot: Shot
+    bare: bool  # its shot could be a replay that no wipe marks
     reasons: tuple[str, ...]
 
 
@@ -62,13 +67,22 @@ def find_goal(
         return candidate.points + bool(printed and printed.holds(candidate.video_s))
 
     if not candidates:
-        guess_s = window.middle_s if old_score_s is None else max(window.start_s, window.end_s - 8)
+        guess_s = (
+            window.middle_s if old_score_s is None else max(window.start_s, window.end_s - _USUAL_DELAY_S)
+        )
         return Instant(guess_s, window, False, ("Neither the picture nor the sound shows the exact moment.",))
     best = max(candidates, key=points)
     bar = points(best) - _RIVAL_POINTS
     if old_score_s is None:  # a near miss or another goal looks much the same
         bar = min(bar, _SURE_WITHOUT_SCORE)
     rivals = [other for other in candidates if points(other) > bar and not best.window.holds(other.video_s)]
+    if best.bare:
+        before = Span(best.shot.span.start_s - _FULL_PAUSE_S, best.shot.span.start_s)
+        rivals += [
+            c
+            for c in candidates
+            if before.holds(c.video_s) and _looks_live(c.shot) > _LIVE_SHOT and c not in rivals
+        ]
     if not best.at_cut or best.points < (_SURE_WITHOUT_SCORE if old_score_s is None else _SURE_WITH_SCORE):
         return Instant(best.video_s, window, False, (*best.reasons, "That is too little to be sure of."))
     if not rivals:
@@ -107,7 +121,9 @@ def _at_cut(evidence: Evidence, index: int, window: Span, old_score_s: float | N
         points -= _share(old_score_s - video_s - 15, 45) + 1.5 * _share(
             old_score_s - pause.span.end_s - 8, 10
         )
-        points += old_score_s - video_s < 15 and pause_s >= _FULL_PAUSE_S / 2
+        # Live play has the scorebug on it.
+        points -= 1.5 * _share(video_s - old_score_s - 2, 3)
+        points += -2 < old_score_s - video_s < 15 and pause_s >= _FULL_PAUSE_S / 2
     spread = Span(video_s - _PRECISION_S, min(latest_s, video_s + _PRECISION_S))
     if roar_db >= _ROAR_DB:
         reasons.append(f"The crowd gets {roar_db:.0f} dB louder.")
@@ -116,7 +132,9 @@ def _at_cut(evidence: Evidence, index: int, window: Span, old_score_s: float | N
             # A roar may begin with the pass, so the cut still counts, unless the camera held long after it.
             video_s = min(latest_s, rise_s + min(1, (video_s - rise_s) / 2))
             spread = Span(min(spread.start_s, video_s - _PRECISION_S), max(spread.end_s, video_s))
-    return _Candidate(points, video_s, Span(max(0, spread.start_s), spread.end_s), True, tuple(reasons))
+    bare = pause.replay_s is None and roar_db < _ROAR_DB and shot.span.duration_s < _LONGEST_ANGLE_S
+    spread = Span(max(0, spread.start_s), spread.end_s)
+    return _Candidate(points, video_s, spread, True, shot, bare, tuple(reasons))
 
 
 def _at_roar(evidence: Evidence, shot: Shot, window: Span) -> _Candidate | None:
@@ -130,7 +148,9 @@ def _at_roar(evidence: Evidence, shot: Shot, window: Span) -> _Candidate | None:
     video_s = min(max(window.start_s, rise_s), window.end_s)
     reason = f"The crowd gets {roar_db:.0f} dB louder at {format_time(video_s)}."
     spread = Span(video_s - _PRECISION_S, video_s + _PRECISION_S)
-    return _Candidate(_looks_live(shot) + _roar_points(roar_db), video_s, spread, False, (reason,))
+    return _Candidate(
+        _looks_live(shot) + _roar_points(roar_db), video_s, spread, False, shot, False, (reason,)
+    )
 
 
 def find_stoppage(evidence: Evidence, window: Span, *, replayed: bool) -> Instant:

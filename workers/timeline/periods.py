@@ -115,12 +115,8 @@ def _opens_next_period(
         return False
     if shown_s > end_s + most_added_s:
         return True
-    # Of all breaks at this point of the clock, the interval sets it back, or else loses the most time.
     breaks = [
-        (
-            before is not span and before.shown_s(before.end_s) > span.shown_s(span.start_s) + NO_BREAK_S,
-            before.offset_s - span.offset_s,
-        )
+        _likeness_to_interval(before, span, end_s)
         for before, span in zip([previous or spans[0], *spans], spans, strict=False)
         if -NO_BREAK_S <= span.shown_s(span.start_s) - end_s <= most_added_s
     ]
@@ -130,6 +126,13 @@ def _opens_next_period(
         return False
     goes_on = any(span.shown_s(span.end_s) > end_s + most_added_s for span in spans)
     return goes_on or (period == 1 and previous is None)
+
+
+def _likeness_to_interval(before: ClockSpan, after: ClockSpan, end_s: float) -> tuple[bool, float]:
+    """The interval sets the clock back or resumes it at 45:00, and loses more time than other breaks."""
+    lost_s, shown_s = before.offset_s - after.offset_s, after.shown_s(after.start_s)
+    reset = shown_s < max(before.shown_s(before.end_s), end_s + _FIRST_SECONDS_S)
+    return reset and lost_s > NO_BREAK_S, lost_s
 
 
 def _hold_through_added_time(

@@ -284,3 +284,16 @@ def test_an_event_that_wants_no_clip_is_placed_for_nothing_and_takes_no_replay()
         (GOAL.period, ()),
         (2, ()),
     ]
+
+
+def test_a_wide_replay_with_no_wipes_is_never_a_confident_goal():
+    shots, close_ups = Shots((30, 32, 40, 60)), [(30, 32), (40, 60)]
+    (highlight,) = scripted(changing_at(45, 100), 100, shots, close_ups).highlights
+    assert highlight.event.needs_review
+    assert covers(highlight, Span(25, 30))
+
+
+def test_a_shot_with_the_scorebug_off_is_taken_for_a_replay():
+    shots, close_ups = Shots((30, 32, 40, 50)), [(30, 32), (40, 50)]
+    (event,) = events(scripted(changing_at(51, 100, hidden_s=19), 100, shots, close_ups))
+    assert event.video_s == 27.5
