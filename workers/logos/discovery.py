@@ -13,6 +13,7 @@ SURE_VOTES = 3.5  # enough for a sighting by itself
 _VOTES_PER_DOUBLING = 2.0  # of the number of showings,
 _MOST_SHOWINGS = 8  # up to this many
 _LEAST_LIKENESS = 0.6  # showings of one wipe mostly pass 0.8; unrelated sightings seldom pass 0.5
+_SURE_LIKENESS = 0.45  # is enough between sightings that are both surely graphics
 _CLEAR_LIKENESS = 0.7  # for a showing to count as evidence
 _COMPARED = 3  # groups with the closest gist; comparing with all would take quadratic time
 
@@ -28,13 +29,9 @@ class Group:
     showings: int = 0  # over different footage
 
     @property
-    def recurs(self) -> bool:
-        return self.known or self.showings > 1
-
-    @property
-    def is_wipe(self) -> bool:
-        if self.known:
-            return True
+    def is_recurring_wipe(self) -> bool:
+        if self.known or self.showings < 2:
+            return self.known
         votes = np.median([sighting.votes for sighting in self.sightings])
         return bool(votes + _VOTES_PER_DOUBLING * np.log2(min(self.showings, _MOST_SHOWINGS)) >= SURE_VOTES)
 
@@ -49,11 +46,11 @@ def group_sightings(sightings: Sequence[Sighting], known: Sequence[Wipe]) -> lis
         likeness, index = max(
             ((look.likeness(groups[index].look), index) for index in closest), default=(0, 0)
         )
-        if likeness >= _LEAST_LIKENESS:
-            groups[index].sightings.append(sighting)
-            groups[index].showings += likeness >= _CLEAR_LIKENESS and not look.shares_footage(
-                groups[index].look
-            )
+        if likeness >= (_SURE_LIKENESS if sighting.votes >= SURE_VOTES else _LEAST_LIKENESS):
+            group = groups[index]
+            group.sightings.append(sighting)
+            if likeness >= _CLEAR_LIKENESS or sighting.votes >= SURE_VOTES:
+                group.showings += not look.shares_footage(group.look)
         else:
             groups.append(
                 Group(Wipe(sighting.signature), look, known=False, sightings=[sighting], showings=1)

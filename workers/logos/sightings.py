@@ -1,7 +1,7 @@
 """Moments that may be a graphic wipe: between two shots, colours that belong to neither come and go."""
 
 from collections.abc import Iterator, Sequence
-from math import log2
+from math import log2, sqrt
 from typing import NamedTuple
 
 import cv2
@@ -23,7 +23,7 @@ _LEAST_MISMATCH = 0.25  # a graphic that comes and goes within one shot is most 
 _LEAST_VOTES = -4.0  # low, since recurrence decides
 _PART_VOTES = 2.5  # a wipe's climax can get this many more votes than the whole of it
 _FLASH_COVER, _FLASH_MISMATCH = 0.3, 0.55  # a flash changes the colours at once, but keeps the outlines
-_USUAL_S = 0.8  # a longer window gives a camera time to swing away, and loses a vote for each doubling
+_USUAL_S = 0.8  # the longer a window, the more time a camera has to swing away and back
 _PLAIN_VOTES = 1.0  # against, when a cut or dissolve in the window would explain the new shot by itself
 _BEHIND_VOTES = 2.0  # in favour, when that cut happens behind the graphic
 _LEAST_JUMP = 0.2  # of the colours, for such a cut
@@ -150,12 +150,12 @@ def _rate(strip: Strip, window: _Window, plain: NDArray[np.int_]) -> _Rating | N
             drifts.append(float(_foreign(strip.palettes[near], _GROWTH * strip.palettes[far])))
     behind = _is_cut_behind(strip, range(risen + 1, fallen), known, cover)
     votes = (
-        2.1 * vote(cover, no=0.1, yes=0.6)
-        + 1.8 * vote(log2(sharpness), no=3.8, yes=4.7)
+        2 * vote(cover, no=0.1, yes=0.55)
+        + 1.6 * vote(log2(sharpness), no=3.8, yes=4.7)
         + 1.5 * vote(new_shot, no=0.28, yes=0.48)
-        + 0.9 * vote(log2(min(leads)), no=0, yes=0.9)
-        + 0.7 * vote(log2(cover / (max(drifts) + 0.02)), no=0, yes=3)
-        - max(0.0, log2((after - before) * strip.frame_s / _USUAL_S))
+        + 1.3 * vote(log2(min(leads)), no=0, yes=1)
+        + 0.6 * vote(log2(cover / (max(drifts) + 0.02)), no=0, yes=3)
+        - 0.8 * max(-1.0, log2((after - before) * strip.frame_s / _USUAL_S))
         - _ABRUPT_VOTES * abrupt_ends
         + (_BEHIND_VOTES if behind else -_PLAIN_VOTES * plain[before + 1 : after + 1].any())
         - _EDGE_VOTES * (before == 0 or after == len(strip) - 1)
@@ -182,7 +182,7 @@ def _is_flash(strip: Strip, index: int) -> bool:
 def _sharpness(strip: Strip, index: int) -> float:
     """The contrast between neighbours in a row: graphics are crisp, whip pans and passers-by blurred."""
     picture = strip.pixels[index]
-    return 1 + cv2.norm(picture[:, 1:], picture[:, :-1]) / float(np.sqrt(picture.size))
+    return 1 + strip.stretch * cv2.norm(picture[:, 1:], picture[:, :-1]) / sqrt(picture.size)
 
 
 def _whole(best: _Rating, ratings: Sequence[_Rating], taken: Sequence[_Window]) -> _Window:

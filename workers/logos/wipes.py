@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from workers.logos.discovery import Group, group_sightings
+from workers.logos.discovery import SURE_VOTES, Group, group_sightings
 from workers.logos.memory import Wipe, read_wipes, write_wipes
 from workers.logos.replays import Logo, find_replays
 from workers.logos.sightings import Sighting
@@ -12,7 +12,8 @@ from workers.spans import Span, merge
 _ESTABLISHED_SHOWINGS = 4  # once wipes have recurred this often, a sighting like no other is probably none,
 _STRAY_VOTES = 5.5  # unless it has this many votes
 _PHASE_GAP_S = 0.2  # graphics this close are phases of one wipe
-_TRANSITION_VOTES = 2.3  # a sighting with these is a change of shot, if not surely a graphic
+# Fewer votes make a transition, if not a logo, of a sighting too brief for a camera to swing away and back.
+_BRIEF_VOTES, _BRIEF_S = 2.3, 0.8
 
 
 class Wipes:
@@ -20,21 +21,24 @@ class Wipes:
 
     def __init__(self, sightings: Sequence[Sighting], classified: Sequence[Span], known: bytes) -> None:
         self._groups = group_sightings(_distinct(sightings), read_wipes(known))
-        self._recurring = [group for group in self._groups if group.recurs and group.is_wipe]
+        self._recurring = [group for group in self._groups if group.is_recurring_wipe]
         self._established = sum(len(group.sightings) for group in self._recurring) >= _ESTABLISHED_SHOWINGS
-        self._found: dict[Span, Group | None] = {}  # None: only the classifier vouches for it
+        self._found: dict[Span, Group | None] = {}  # None: it has other grounds than its look
         self.unsure: list[Span] = []  # transitions that are not surely graphics
         for group in self._groups:
-            is_wipe = group.is_wipe
+            recurring = group in self._recurring
             for sighting in group.sightings:
-                if is_wipe and group.recurs:
-                    self._found[sighting.span] = group
-                elif any(map(sighting.span.overlaps, classified)):
-                    self._found[sighting.span] = None
-                elif is_wipe and (sighting.votes >= _STRAY_VOTES or not self._established):
-                    self._found[sighting.span] = group
-                elif sighting.votes >= _TRANSITION_VOTES:
-                    self.unsure.append(sighting.span)
+                span, votes = sighting.span, sighting.votes
+                if recurring or votes >= (_STRAY_VOTES if self._established else SURE_VOTES):
+                    self._found[span] = group
+                elif any(map(span.overlaps, classified)):
+                    self._found[span] = None
+                elif votes >= (_BRIEF_VOTES if span.duration_s <= _BRIEF_S else SURE_VOTES):
+                    self.unsure.append(span)
+        if self._found and not self._established:
+            # Wipes come in pairs, so one makes others likely; in sped-up video they may share no frame.
+            self._found |= dict.fromkeys(self.unsure)
+            self.unsure = []
         self._found |= {span: None for span in classified if not any(map(span.overlaps, self._found))}
         self.spans = merge(self._found, gap_s=_PHASE_GAP_S)
 

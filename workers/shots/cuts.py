@@ -45,6 +45,8 @@ def _margin(strip: Strip, index: int, reach: int, colour_lead: float) -> float:
     lasting = min(strip.mismatch(index - 1, index), strip.mismatch(*closest))
     busiest = [max(side, key=lambda other: strip.steps[other]) for side in (before, after) if side]
     movement = max((strip.mismatch(other - 1, other) for other in busiest), default=0.0)
+    if not (before and after):
+        movement += _DOUBT  # at the video's edge, one side's movement is unknown
     # Each doubling of the lead in colour counts as much as a quarter of the detail.
     lead = lasting - movement + 0.25 * np.log2(np.clip(colour_lead, 0.5, 4))
     return float(min(lasting - _LEAST_MISMATCH, lead - _LEAST_LEAD)) / _DOUBT

@@ -2,10 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from workers.logos.memory import read_wipes
 from workers.logos.wipes import Wipes
@@ -41,7 +40,7 @@ def find_shots(
         for span in ([whole] if spans is None else spans)
         if span.duration_s > 0 and span.overlaps(whole)
     )
-    done_s = np.cumsum([0.0, *(span.duration_s for span in spans)]).tolist()
+    done_s = [0.0, *accumulate(span.duration_s for span in spans)]
     scans = [
         scanner.scan(
             source, span, part_of(progress, done_s[index] / done_s[-1], done_s[index + 1] / done_s[-1])
@@ -57,15 +56,17 @@ def combine(scans: Iterable[Scan], *, known_wipes: bytes = b"") -> Findings:
     A replay whose other wipe lies outside the scans runs to their edge.
     """
     scans = list(scans)
-    wipes = Wipes(
-        [sighting for scan in scans for sighting in scan.sightings],
-        merge(logo for scan in scans for logo in scan.classified),
-        known_wipes,
-    )
-    logos = wipes.spans
-    gradual = merge(mix for scan in scans for mix in scan.gradual if not _near(logos, mix))
+    sightings = [sighting for scan in scans for sighting in scan.sightings]
     cuts = sorted({cut_s for scan in scans for cut_s in scan.cuts})
-    explained = merge([*logos, *gradual, *(Span(cut_s, cut_s) for cut_s in cuts)])
+    gradual = merge(mix for scan in scans for mix in scan.gradual)
+    # A classifier's mistakes are mostly moments within a close-up, where nothing else happens.
+    events = merge([*map(Span, cuts, cuts), *gradual, *(sighting.span for sighting in sightings)])
+    classified = merge(logo for scan in scans for logo in scan.classified if _near(events, logo))
+    wipes = Wipes(sightings, classified, known_wipes)
+
+    logos = wipes.spans
+    gradual = [mix for mix in gradual if not _near(logos, mix)]
+    explained = merge([*logos, *gradual, *map(Span, cuts, cuts)])
     gradual = merge([*gradual, *(span for span in wipes.unsure if not _near(explained, span))])
     cuts = [
         cut.start_s
@@ -76,16 +77,6 @@ def combine(scans: Iterable[Scan], *, known_wipes: bytes = b"") -> Findings:
     stretches = merge((scan.span for scan in scans if scan.span.duration_s > 0), gap_s=SAME_FRAME_S)
     replays, remembered = wipes.pair(stretches, cuts, [mix.middle_s for mix in gradual])
     return Findings(Shots(tuple(cuts), tuple(gradual), tuple(logos), tuple(replays)), remembered)
-
-
-def logo_frame_times(source: FrameSource, shots: Shots) -> list[float]:
-    """Frames to train a classifier on: the middle half of each wipe, where its graphic is large."""
-    times_s = source.frame_times_s
-    middles = [
-        (logo.middle_s - logo.duration_s / 4, logo.middle_s + logo.duration_s / 4) for logo in shots.logos
-    ]
-    edges = np.searchsorted(times_s, np.reshape(middles, (-1, 2)) - SAME_FRAME_S).tolist()
-    return [video_s for start, end in edges for video_s in times_s[min(start, end - 1) : end].tolist()]
 
 
 def _near(spans: Sequence[Span], other: Span, gap_s: float = _ATTACHED_S) -> bool:

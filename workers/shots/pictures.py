@@ -1,6 +1,7 @@
 """Ways to compare two thumbnails that the movement of camera and players does not upset."""
 
 import threading
+from math import sqrt
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ _WIDTH, _HEIGHT = SIZE
 _GRID = np.dstack(np.meshgrid(np.arange(_WIDTH), np.arange(_HEIGHT))).astype(np.float32)
 _BLOCKS = (8, 6)
 _TWO_THIRDS = (slice(0, 4), slice(2, 6))  # rows of blocks
+_MOST_GAIN = 2.5  # exposure and flashes change contrast by up to this, and that is no mismatch; fades by more
 _NOISE = 0.5  # squared levels; blocks with less detail than this agree with each other
 _FULL_CONTRAST = 12.0  # blocks with more detail than this all count the same, so a scorebug cannot dominate
 
@@ -58,6 +60,8 @@ def mismatch(earlier: Pixels, later: Pixels) -> float:
     )
     moved = cv2.remap(earlier, _GRID + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     one, other = _detail(moved), _detail(later)
+    gain = min(max((cv2.norm(other) + 1) / (cv2.norm(one) + 1), 1 / _MOST_GAIN), _MOST_GAIN)
+    one, other = one * sqrt(gain), other / sqrt(gain)
     shared, energy = _per_block(one * other), _per_block(one * one + other * other) / 2
     weights = np.minimum(np.sqrt(energy), _FULL_CONTRAST) + 1e-3
     agreeing, weight = (weights * (shared + _NOISE) / (energy + _NOISE)).sum(axis=1), weights.sum(axis=1)

@@ -31,7 +31,11 @@ class Change(NamedTuple):
 class Strip:
     def __init__(self, times_s: NDArray[np.float64], pixels: Pixels) -> None:
         self.times_s = times_s
-        self.pixels = _without_bars(pixels)
+        inner = _without_bars(pixels)
+        self.stretch = SIZE[0] / inner.shape[2]  # sideways, to fill the thumbnail again
+        if inner is not pixels:
+            pixels = np.stack([cv2.resize(picture, SIZE) for picture in inner]).astype(np.uint8)
+        self.pixels = pixels
         self.frame_s = float(times_s[-1] - times_s[0]) / (len(times_s) - 1)
         self._mismatches: dict[tuple[int, int], float] = {}
 
@@ -124,6 +128,4 @@ def _without_bars(pixels: Pixels) -> Pixels:
     if not (len(rows) > SIZE[1] // 4 and len(columns) > SIZE[0] // 4):
         return pixels
     inner = pixels[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    if inner.size > 0.9 * pixels.size:
-        return pixels
-    return np.stack([cv2.resize(picture, SIZE) for picture in inner]).astype(np.uint8)
+    return pixels if inner.size > 0.9 * pixels.size else inner
