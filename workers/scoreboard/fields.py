@@ -4,6 +4,7 @@ A misreading rarely survives a change of scale, contrast or margin, so a crop is
 they agree. When they do not, there is no reading.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from workers.scoreboard.ocr import read_line
+from workers.scoreboard.ocr import read_line, spaced
 from workers.video.frames import Pixels
 
 Value = TypeVar("Value")
@@ -20,29 +21,33 @@ Score = tuple[int, int]
 
 LAST_MINUTE = 139  # extra time and a long stoppage
 MOST_GOALS = 29
-DASHES = "-–—−一~·•.:：xX×*"
+DASHES = "-–—−一=~·•.:：xX×*"
 _BARS = "|/丨｜"
 
 _CERTAIN = 0.99  # one view this confident needs no second
 _CONFIDENT = 0.9  # two such views, with none against, are enough
-_MAJORITY = 2.3  # otherwise the lead over all rivals that it takes, in summed confidence
+_MAJORITY = 2.3  # otherwise the lead that it takes, in summed squares of confidence
+_RIVAL_WEIGHT = 2  # a view for another value counts this many times against
 _FLAT = 24  # a crop with fewer grey levels than this between its extremes holds no text
+_DIGITS_APART = 0.58  # of the crop's height: digits further apart than this are two numbers
 
 _CLOCK = re.compile(r"(?<!\d)(?:(\d{2,3}) ?\+ ?)?(\d{1,3}) ?[:：.'’;] ?([0-5]\d)(?!\d)")
-_CLOCK_WITHOUT_COLON = re.compile(r"^\D?()(\d{2}) ?([0-5]\d)\D?$")  # it blinks, or is lost in a small picture
+_CLOCK_WITHOUT_COLON = re.compile(r"^\D?()(\d{2}) ?([0-5]\d)\D?$")
 _PAIR = re.compile(rf"^\D{{0,2}}?(\d{{1,2}})(?: ?[{re.escape(DASHES + _BARS)}] ?| +)(\d{{1,2}})\D{{0,2}}$")
-_NUMBER = re.compile(r"^ ?(\d{1,2}) ?$")
+_NUMBER = re.compile(r"^ ?(\d|[12]\d) ?$")  # the 04 of Schalke 04 is none
 
 
-def read_clock(rgb: Pixels) -> int | None:
-    """The seconds that a crop shows as `M:SS`, or as `45+M:SS`."""
+def read_clock(rgb: Pixels, *, known_place: bool = False) -> int | None:
+    """The seconds that a crop shows as `M:SS`, or as `45+M:SS`.
+
+    Where a clock is known to be, it may lack its colon, which blinks or is lost in a small picture.
+    """
 
     def seconds(match: re.Match[str]) -> int | None:
         minutes = int(match[1] or 0) + int(match[2])
-        padded = len(match[2]) == 3 and match[2].startswith("0")
-        return None if minutes > LAST_MINUTE or (padded and match[1]) else minutes * 60 + int(match[3])
+        return minutes * 60 + int(match[3]) if minutes <= LAST_MINUTE else None
 
-    return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON), seconds)
+    return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON) if known_place else (_CLOCK,), seconds)
 
 
 def read_pair(rgb: Pixels) -> Score | None:
@@ -52,15 +57,15 @@ def read_pair(rgb: Pixels) -> Score | None:
         pair = int(match[1]), int(match[2])
         return pair if max(pair) <= MOST_GOALS else None
 
-    return _vote(rgb, (_PAIR,), score)
+    return _vote(rgb, (_PAIR,), score, gap=_DIGITS_APART)
 
 
 def read_number(rgb: Pixels) -> int | None:
     """One side's goals, alone in a crop."""
-    return _vote(rgb, (_NUMBER,), lambda match: int(match[1]) if int(match[1]) <= MOST_GOALS else None)
+    return _vote(rgb, (_NUMBER,), lambda match: int(match[1]))
 
 
-def read_name(rgb: Pixels) -> str:
+def read_text(rgb: Pixels) -> str:
     return "" if np.ptp(rgb) < _FLAT else "".join(glyph.character for glyph in read_line(rgb)).strip()
 
 
@@ -79,13 +84,17 @@ def _views(rgb: Pixels) -> Iterator[tuple[Pixels, float]]:
 
 
 def _vote(
-    rgb: Pixels, patterns: tuple[re.Pattern[str], ...], value_of: Callable[[re.Match[str]], Value | None]
+    rgb: Pixels,
+    patterns: tuple[re.Pattern[str], ...],
+    value_of: Callable[[re.Match[str]], Value | None],
+    gap: float = math.inf,
 ) -> Value | None:
     if min(rgb.shape[:2]) < 3 or np.ptp(rgb) < _FLAT:
         return None
     votes: defaultdict[Value, list[float]] = defaultdict(list)
     for tried, (view, stretch) in enumerate(_views(rgb), 1):
-        glyphs = read_line(view, stretch=stretch, numeric=True)
+        widest_step = gap * rgb.shape[0] * view.shape[1] / rgb.shape[1]
+        glyphs = spaced(read_line(view, stretch=stretch, numeric=True), widest_step)
         text = "".join(glyph.character for glyph in glyphs)
         match = next(filter(None, (pattern.search(text) for pattern in patterns)), None)
         if match and (value := value_of(match)) is not None:
@@ -97,5 +106,6 @@ def _vote(
                 return value
         elif not votes and (tried == 2 or not any(map(str.isdigit, text))):
             return None
-    total = sum(map(sum, votes.values()))
-    return next((value for value, own in votes.items() if 2 * sum(own) - total >= _MAJORITY), None)
+    weights = {value: sum(confidence**2 for confidence in own) for value, own in votes.items()}
+    total = sum(weights.values())
+    return next((v for v, own in weights.items() if own - _RIVAL_WEIGHT * (total - own) >= _MAJORITY), None)

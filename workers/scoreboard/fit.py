@@ -105,7 +105,8 @@ def _drifts(piece: _Piece, video_s: Floats, shown_s: Floats) -> bool:
         unbroken = len(fits) >= 0.8 * (fits[-1] - fits[0] + 1)
         longer = video_s[fits[-1]] - video_s[fits[0]] > 1.2 * (end_s - start_s)
         covers = np.isin(piece.members, fits).mean() >= 0.8
-        if unbroken and longer and covers and len(fits) >= len(piece.members) + 2:
+        moves = np.ptp(shown_s[fits]) >= 2
+        if unbroken and longer and covers and moves and len(fits) >= len(piece.members) + 2:
             return True
     return False
 

@@ -6,6 +6,7 @@ three times and a digit eight times dearer, and because its import alone costs a
 
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -48,7 +49,7 @@ def _alphabet() -> list[str]:
 @cache
 def _lookalikes() -> dict[int, list[int]]:
     index = _alphabet().index
-    return {index("0"): [*map(index, "Oo〇Ø")], index("1"): [*map(index, "Il")]}
+    return {index("0"): [*map(index, "Oo〇Øøθ")], index("1"): [*map(index, "Il")]}
 
 
 def _run(job: str, rgb: Pixels, width: int, height: int) -> NDArray[np.float32]:
@@ -105,3 +106,13 @@ def read_line(rgb: Pixels, *, stretch: float = 1.0, numeric: bool = False) -> li
         for start, end in zip(starts, [*starts[1:], steps], strict=True)
         if best[start]
     ]
+
+
+def spaced(glyphs: list[Glyph], widest_step: float) -> list[Glyph]:
+    """The glyphs with a space wherever two lie further apart than this: the recogniser drops many."""
+    result = glyphs[:1]
+    for last, glyph in pairwise(glyphs):
+        if glyph.x - last.x > widest_step and " " not in (last.character, glyph.character):
+            result.append(Glyph(" ", (last.x + glyph.x) / 2, 1.0))
+        result.append(glyph)
+    return result

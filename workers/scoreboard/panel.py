@@ -1,5 +1,6 @@
 """A scorebug that has been found, and how to read it cheaply in any other frame."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workers.scoreboard.boxes import around, cut, grown, height, shifted, size_of, width
-from workers.scoreboard.fields import Score, read_clock, read_name
+from workers.scoreboard.fields import Score, read_clock, read_text
 from workers.scoreboard.score_layout import read_again
 from workers.scoreboard.scorebug import ClockField, Scorebug, ends_a_period, find_added_clock
 from workers.scoreboard.teams import Teams, same_print
@@ -58,11 +59,12 @@ class Panel:
         names = bug.score.teams if bug.score else None
         self.teams: Teams | None = (names[0].text, names[1].text) if names else None
         self._names = [
-            (name.box, _print(cut(rgb, name.box)), {name.text, read_name(cut(rgb, name.box))})
+            (name.box, _print(cut(rgb, name.box)), {name.text, read_text(cut(rgb, name.box))})
             for name in names or ()
         ]
         self._clock_box = _roomy(rgb, bug.clock) if bug.clock else None
         self._added_box = _roomy(rgb, bug.added) if bug.added else None
+        self._times_shown: Counter[int] = Counter()
         self._scores = [(self._score_print(cut(rgb, self._score_area)), bug.score.score)] if bug.score else []
 
     def first_sighting(self) -> Sighting:
@@ -78,7 +80,11 @@ class Panel:
         """None when this scorebug, with these teams, is not on screen."""
         if frame.size != self.size or not all(self._shows_name(frame, *name) for name in self._names):
             return None
-        clock_s = read_clock(frame.crop(self._clock_box)) if self._clock_box else None
+        clock_s = (
+            read_clock(frame.crop(self._clock_box), known_place=bool(self._names))
+            if self._clock_box
+            else None
+        )
         score = self._score(frame) if self.bug.score else None
         if not self._names and clock_s is None:
             return None
@@ -89,7 +95,7 @@ class Panel:
         likeness = _correlation(_print(rgb), known)
         if not _SOME_NAME < likeness < _SAME_NAME:
             return likeness >= _SAME_NAME
-        text = read_name(rgb)  # a see-through panel changes with what is behind it
+        text = read_text(rgb)  # a see-through panel changes with what is behind it
         return any(same_print(text, known_text) for known_text in texts)
 
     @cached_property
@@ -128,7 +134,9 @@ class Panel:
             return None
         if self._added_box and (added_s := read_clock(frame.crop(self._added_box))) is not None:
             return added_s
-        if not self._worth_seeking_added():
+        # Most scorebugs have no second clock, so look only in the 2nd, 4th, 8th… frame that shows this minute.
+        self._times_shown[clock_s] += 1
+        if self._times_shown[clock_s] < 2 or self._times_shown[clock_s].bit_count() > 1:
             return None
         rgb = frame.rgb()
         added = find_added_clock(rgb, ClockField(clock_s, self.bug.clock.box))
@@ -136,13 +144,6 @@ class Panel:
             return None
         self._added_box = _roomy(rgb, added)
         return added.shown_s
-
-    _held_frames = 0
-
-    def _worth_seeking_added(self) -> bool:
-        """At the 2nd, 4th, 8th… frame with the clock held, as most scorebugs have no second clock."""
-        self._held_frames += 1
-        return self._held_frames > 1 and self._held_frames.bit_count() == 1
 
 
 def _roomy(rgb: Pixels, clock: ClockField) -> Box:

@@ -7,6 +7,7 @@ from workers.progress import Progress, no_progress, part_of
 from workers.scoreboard.fit import Reading, keeps_time
 from workers.scoreboard.game import Track, own_game, summary
 from workers.scoreboard.panel import Sighting
+from workers.scoreboard.result import SCOREBOARD_VERSION as SCOREBOARD_VERSION
 from workers.scoreboard.result import Scoreboard
 from workers.scoreboard.sampling import Sampler, unsettled
 from workers.scoreboard.scorebug import COMPLETE
@@ -16,8 +17,6 @@ from workers.spans import Span
 from workers.video.frames import Frame, FrameSource
 
 Method = Literal["default", "paper"]
-
-SCOREBOARD_VERSION = 1  # for cache keys
 
 # Frames that bisection may read, for each of the evenly spread ones and in any case. It is reached only
 # where the clock never settles, as in a long video that is sped up.

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from workers.scoreboard.boxes import around, cut, gap_x, gap_y, grown, height, in_a_row, middle_y, size_of
 from workers.scoreboard.fields import read_clock
@@ -16,6 +17,7 @@ _SEARCH_PIXELS = 1100 * 620
 # Where to look, as shares of the height, likeliest first. They overlap so that none cuts a scorebug in two.
 BANDS = ((0.0, 0.25), (0.68, 1.0), (0.14, 0.8))
 _CLOSE_LINE_HEIGHT = 30  # a second look brings a line to this many pixels
+_LONGEST_ADDED_S = 25 * 60
 _EDGE = 0.22  # a clock with no score beside it lies within this share of the top or bottom
 
 _NOT_THE_CLOCK_BEFORE = re.compile(r"(GOAL ?TIME|KICK.?OFF|\bKO|\bAT|\d[:/.]|[/€$£])\W?$", re.IGNORECASE)
@@ -51,8 +53,8 @@ COMPLETE = 4
 
 
 def ends_a_period(shown_s: int) -> bool:
-    """Whether a clock may be standing here while added time runs. Youth periods are multiples of 5 minutes."""
-    return shown_s >= 600 and shown_s % 300 == 0
+    """Whether a clock may be held here while added time runs. Periods are any number of minutes long."""
+    return shown_s > 0 and shown_s % 60 == 0
 
 
 def in_band(size: Size, band: tuple[float, float]) -> Box:
@@ -60,7 +62,7 @@ def in_band(size: Size, band: tuple[float, float]) -> Box:
 
 
 def find_scorebugs(rgb: Pixels, regions: Iterable[Box], zoom: float = 1.0) -> list[Scorebug]:
-    """The scorebugs in the regions, best first. The search ends with the first region that has a whole one."""
+    """The scorebugs in the regions, best first. The first region that has a whole one ends the search."""
     zoom *= math.sqrt(_SEARCH_PIXELS / (rgb.shape[0] * rgb.shape[1]))
     found: list[Scorebug] = []
     for region in regions:
@@ -95,9 +97,13 @@ def _clocks(rgb: Pixels, words: list[Word]) -> list[ClockField]:
     clocks = []
     for word in words:
         if word.kind == "time" and not _is_decoy(word, words):
-            shown_s = read_clock(cut(rgb, word.box))
-            if shown_s is not None:
-                clocks.append(ClockField(shown_s, word.box))
+            boxes = [word.box]
+            if not word.before and not word.text[1].isalnum():  # the detector may have cut off a tens digit
+                boxes.insert(0, word.box._replace(left=max(0, word.box.left - height(word.box) // 2)))
+            readings = ((read_clock(cut(rgb, box)), box) for box in boxes)
+            clocks += islice(
+                (ClockField(shown_s, box) for shown_s, box in readings if shown_s is not None), 1
+            )
     return clocks
 
 
@@ -122,7 +128,7 @@ def _distance(clock: Box, other: Box) -> float:
 def _added_to(clock: ClockField, clocks: list[ClockField]) -> ClockField | None:
     if not ends_a_period(clock.shown_s):
         return None
-    shorter = [other for other in clocks if other.shown_s < min(clock.shown_s, 25 * 60)]
+    shorter = [other for other in clocks if other.shown_s < min(clock.shown_s, _LONGEST_ADDED_S)]
     return next((other for other in shorter if _distance(clock.box, other.box) < 14), None)
 
 

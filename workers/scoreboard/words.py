@@ -2,28 +2,30 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from workers.scoreboard.boxes import cut, height, shifted, width
 from workers.scoreboard.fields import DASHES, LAST_MINUTE
-from workers.scoreboard.ocr import Glyph, find_lines, read_line
+from workers.scoreboard.ocr import Glyph, find_lines, read_line, spaced
 from workers.video.frames import Box, Pixels
 
 Kind = Literal["time", "pair", "name", "label"]
 
 _LONGEST_LINE = 45  # in line heights; anything longer is a ticker or a row of adverts
 _WORD_GAP = 1.75  # in a line's usual steps from one character to the next
-_NAME_GAP = 2.3  # the words of one name are closer than this
+_NAME_GAP = 2.6  # the words of one name are closer than this
 
 _TIME = re.compile(r"(?:\d{2,3}\+)?(\d{1,2}|[\dO]{2,3}) ?[:：.'’] ?[0-5O][\dO](?![\d%])")
+_TIME_WITHOUT_COLON = re.compile(r"(\d{2,3})[0-5]\d(?![\d:.%])")  # a closer reading has to find the colon
 _PAIR = re.compile(rf"(?:\d{{1,2}}|[Oo]|\b[Il]) ?[{re.escape(DASHES)}] ?(?:\d{{1,2}}(?!\d)|[Oo]|[Il]\b)")
 _WORD = re.compile(
     r"\b[A-Z]\d\d\b|\d(?:ST|ND|RD|st|nd|rd|[TºH°ª])\b|[^\W\d_](?:[^\W\d_]|['’.&-](?=[^\W\d_]))+"
 )
 _DIGITS_AS_LETTERS = re.compile(r"[OoIl]+")
+# A team's name starts with a capital. The letters left out here look the same in both cases.
+_UNCAPITALISED = re.compile(r"[a-z]*[abd-hjmnqrty][a-z]*\b")
 # What scorebugs print beside the teams: periods, states of play and the names of other numbers.
 _LABEL = re.compile(
     r"\d.*|AET|AGG\w*|ET|FT|HT|HALF|FULL|TIME|GOAL|LIVE|MINS?|PENS?|VS|HD|KO|[AP]M", re.IGNORECASE
@@ -53,7 +55,7 @@ def split_line(glyphs: list[Glyph], line: Box) -> list[Word]:
         unread = width(line) > 1.3 * height(line) and not any(glyph.character.isdigit() for glyph in inked)
         return [Word("name", "", line)] if unread else []
     step = min(float(np.median(np.diff([glyph.x for glyph in inked]))), 0.6 * height(line))
-    glyphs = _spaced(glyphs, step)
+    glyphs = spaced(glyphs, _WORD_GAP * step)
     text = "".join(glyph.character for glyph in glyphs)
 
     def word(kind: Kind, start: int, end: int) -> Word:
@@ -64,34 +66,32 @@ def split_line(glyphs: list[Glyph], line: Box) -> list[Word]:
         return Word(kind, text[start:end], box, text[:start], text[end:])
 
     words, rest = [], text
-    for kind, pattern in (("time", _TIME), ("pair", _PAIR)):
+    patterns: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+        ("time", _TIME),
+        ("time", _TIME_WITHOUT_COLON),
+        ("pair", _PAIR),
+    )
+    for kind, pattern in patterns:
         for match in pattern.finditer(rest):
             start, end = match.span()
             if kind == "time" and _has_stray_digit(match, glyphs):
                 start += 1
-            words.append(word("time" if kind == "time" else "pair", start, end))
+            words.append(word(kind, start, end))
             rest = rest[:start] + "#" * (end - start) + rest[end:]
     names: list[tuple[int, int]] = []
     for match in _WORD.finditer(rest):
         start, end = match.span()
         if _LABEL.fullmatch(match[0]):
             words.append(word("label", start, end))
-        elif not _DIGITS_AS_LETTERS.fullmatch(match[0]) or match[0] == "OL":
+        elif not _DIGITS_AS_LETTERS.fullmatch(match[0]):
             follows = names and rest[names[-1][1] : start] == " "
             if follows and glyphs[start].x - glyphs[start - 2].x < _NAME_GAP * step:
                 start = names.pop()[0]
             names.append((start, end))
-    return words + [word("name", *name) for name in names]
-
-
-def _spaced(glyphs: list[Glyph], step: float) -> list[Glyph]:
-    """The glyphs with a space in every wide gap: the recogniser drops many."""
-    spaced = glyphs[:1]
-    for last, glyph in pairwise(glyphs):
-        if glyph.x - last.x > _WORD_GAP * step and " " not in (last.character, glyph.character):
-            spaced.append(Glyph(" ", (last.x + glyph.x) / 2, 1.0))
-        spaced.append(glyph)
-    return spaced
+    return words + [
+        word("label" if _UNCAPITALISED.match(text, start, end) else "name", start, end)
+        for start, end in names
+    ]
 
 
 def _has_stray_digit(time: re.Match[str], glyphs: list[Glyph]) -> bool:
