@@ -107,7 +107,7 @@ class Footage:
                 yield from file.sound(start_s - file.start_s, count, rate=rate, channels=channels)
 
     def loudness_db(self, progress: Progress = no_progress, *, span: Span | None = None) -> Floats:
-        """The mean power of each second from the start of the span, in dB of full scale, down to SILENCE_DB."""
+        """The mean power of each second of the span, in dB of full scale, down to `SILENCE_DB`."""
         span = (
             Span(max(span.start_s, 0), min(span.end_s, self.duration_s)) if span else Span(0, self.duration_s)
         )
@@ -133,15 +133,18 @@ class Footage:
                 yield file, frames
 
     @contextmanager
-    def reader(self, file: VideoFile) -> Iterator[Reader]:
-        """Borrow an open file. The last one used stays open, since opening costs as much as ten keyframes."""
-        reader = self._idle.pop() if self._idle else None
-        if reader is None or reader.index is not file.index:
+    def _reader(self, file: VideoFile) -> Iterator[Reader]:
+        """Borrow an open file. The last one used stays open, since opening costs several keyframes."""
+        if self._idle and self._idle[-1].index is file.index:
+            reader = self._idle.pop()
+        else:
             reader = Reader(file.path, file.info.video_stream, file.index)
         try:
             yield reader
         finally:
-            self._idle = [reader]
+            while self._idle:
+                self._idle.pop().close()
+            self._idle.append(reader)
 
     def _first_from(self, video_s: float) -> int:
         return int(np.searchsorted(self.frame_times_s, video_s - SAME_FRAME_S))
@@ -152,7 +155,7 @@ class Footage:
             if not len(own):
                 continue
             size = self._shown_size(file)
-            with self.reader(file) as reader:
+            with self._reader(file) as reader:
                 pictures = reader.pictures(own - file.first_frame)
                 for video_s, stored in zip(self.frame_times_s[own].tolist(), pictures, strict=True):
                     yield Picture(video_s, size, stored, file.info.orientation)

@@ -1,4 +1,4 @@
-"""High dynamic range and wide colour, brought to what an ordinary screen shows (ITU-R BT.2100 and BT.2408)."""
+"""HDR and wide colour, brought to what an ordinary screen shows (ITU-R BT.2100 and BT.2408)."""
 
 from functools import cache, lru_cache
 from threading import get_ident
@@ -22,6 +22,7 @@ _TO_BT709 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-
 _LUMINANCE = np.array([0.2627, 0.6780, 0.0593])
 _FORMAT = "rgb48le"
 _SCALER_WHITE = 255 * 256  # where the scaler puts full signal in 16 bits
+_THREADED_PIXELS = 500_000  # whole HD pictures, and not a detector's thumbnails
 _TABLE_LEVEL = 8  # a Hald table of 64 steps a channel
 
 
@@ -54,7 +55,7 @@ def _graph(
     table = av.VideoFrame.from_ndarray(_table(transfer), _FORMAT)
     table.pts = -1  # before every picture
     graph = Graph()
-    graph.threads = 1
+    graph.threads = 0 if size[0] * size[1] > _THREADED_PIXELS else 1
     source, table_source, look_up = (
         graph.add("buffer", options),
         graph.add("buffer", buffer_options(table)),

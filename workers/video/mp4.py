@@ -35,8 +35,9 @@ def write_mp4(out: Path, canvas: Canvas, track: Track, sound: Soundtrack | None,
         tracks = [_packets(video, track.samples(round(duration_s * TICKS_PER_S)), TICKS_PER_S)]
         if sound:
             layout = "mono" if sound.channels == 1 else "stereo"
-            template = blank.add_stream("aac", sound.rate, layout=layout)
-            audio = _packet_stream(container, template, sound.header)
+            audio = _packet_stream(
+                container, blank.add_stream("aac", sound.rate, layout=layout), sound.header
+            )
             tracks.append(_packets(audio, _sound_samples(sound, round(duration_s * sound.rate)), sound.rate))
         for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
             container.mux(packet)

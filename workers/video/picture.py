@@ -4,10 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from threading import get_ident
+from typing import cast
 
 import av
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
+from numpy.typing import NDArray
 
 from workers.video.frames import Box, Pixels, Size
 from workers.video.hdr import needs_tone_mapping, tone_mapped
@@ -132,13 +135,17 @@ def _part(picture: av.VideoFrame, box: Box) -> av.VideoFrame:
     for source, target in zip(picture.planes, part.planes, strict=True):
         x = box.left // round(picture.width / source.width)
         y = box.top // round(picture.height / source.height)
-        rows = np.frombuffer(source, sample).reshape(source.height, -1)[y : y + target.height]
-        into = np.frombuffer(target, sample).reshape(target.height, -1)
-        into[:, : target.width] = rows[:, x : x + target.width]
+        rows = _rows(source, sample)[y : y + target.height]
+        _rows(target, sample)[:, : target.width] = rows[:, x : x + target.width]
     part.pts = picture.pts
     part.colorspace, part.color_range = _matrix(picture), picture.color_range
     part.color_trc, part.color_primaries = picture.color_trc, picture.color_primaries
     return part
+
+
+def _rows(plane: VideoPlane, sample: type[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:
+    """The plane's own memory, with the padding at the end of each row."""
+    return np.frombuffer(cast(bytes, plane), sample).reshape(plane.height, -1)
 
 
 def _convert(picture: av.VideoFrame, size: Size, pixel_format: str) -> Pixels:

@@ -29,7 +29,7 @@ from workers.video.picture import Colours, Orientation
 
 MAX_SIDE = 8192  # 8K, and the widest panoramic match cameras
 MAX_DURATION_S = 12 * 3600  # a whole tournament day
-_TRIAL_PACKETS = 1500  # a recording that starts between keyframes has reached one long before this
+_TRIAL_PACKETS = 750  # a recording that starts between keyframes reaches one sooner
 _TAIL_S = 2  # more than any reordering, so the last frame shown is among the packets read
 _PACE_SAMPLES, _PACE_SPREAD = 16, 3  # a varying bit rate stays within this; beyond it, every stamp is read
 _BROWSER_CODECS = {
@@ -212,7 +212,7 @@ def _duration_s(path: Path, container: InputContainer, video: av.VideoStream, fi
 
 def _runs_evenly(container: InputContainer, video: av.VideoStream) -> bool:
     """Whether time passes at a like pace all through the bytes, which it does not across a jump."""
-    stamps = []
+    stamps: list[int] = []
     for position in np.linspace(0, (container.size or 0) * 0.98, _PACE_SAMPLES):
         container.seek(int(position), unsupported_byte_offset=True)
         stamps += islice((p.dts for p in read_packets(container, video) if p.dts is not None), 1)

@@ -14,7 +14,7 @@ from workers.video.footage import Footage
 from workers.video.mp4 import write_mp4
 from workers.video.picture import Picture
 from workers.video.soundtrack import Piece, make_soundtrack
-from workers.video.splice import Splicer
+from workers.video.splice import add_frames
 from workers.video.track import Track
 
 THUMBNAIL_SIDE = 640
@@ -45,8 +45,7 @@ def render_clip(
     with TemporaryFile(dir=out.parent) as spool:
         track, duration_s = Track(spool), 0.0
         for file, frames in runs:
-            with footage.reader(file) as reader:
-                Splicer(track, canvas, file, reader, frames, duration_s, report).run()
+            add_frames(track, canvas, file, frames, duration_s, report)
             duration_s += file.index.span_of(frames).duration_s
         sound = make_soundtrack(pieces, part_of(progress, _PICTURES_DONE, _SOUND_DONE))
         write_mp4(out, canvas, track, sound, duration_s)

@@ -1,7 +1,8 @@
 """A run of one file's frames, added to a track: copied where the stream allows, and encoded where not."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, pairwise
 
@@ -13,6 +14,7 @@ from workers.video import h264
 from workers.video.canvas import Canvas
 from workers.video.footage import VideoFile
 from workers.video.media import seeks_by_bytes
+from workers.video.probe import VideoInfo
 from workers.video.reader import Reader
 from workers.video.track import TICKS_PER_S, Coded, Track, TrackFull
 
@@ -26,47 +28,47 @@ _ENCODER_SET_ID = 1  # cameras use 0, so their slices need no rewriting
 _X264_PROFILES = {"Baseline": "baseline", "Constrained Baseline": "baseline", "Main": "main"}
 
 
-class Splicer:
-    """Adds frames of one file, the first of them at `start_s` in the track."""
+def add_frames(
+    track: Track, canvas: Canvas, file: VideoFile, frames: range, start_s: float, added: Callable[[], None]
+) -> None:
+    """Add the frames so that the first is shown at `start_s`, calling `added` after each."""
+    shift_s = start_s - file.index.span_of(frames).start_s
 
-    def __init__(
-        self,
-        track: Track,
-        canvas: Canvas,
-        file: VideoFile,
-        reader: Reader,
-        frames: range,
-        start_s: float,
-        added: Callable[[], None],
-    ) -> None:
-        self._track, self._canvas, self._reader, self._frames, self._added = (
-            track,
-            canvas,
-            reader,
-            frames,
-            added,
-        )
-        self._info, self._index = file.info, file.index
-        self._shift_s = start_s - float(file.index.times_s[frames.start])
-        self._copies = canvas.takes_copies_of(file.info)
+    def add(frame: int, picture: Coded) -> None:
+        track.add(picture, round((file.index.times_s[frame] + shift_s) * TICKS_PER_S))
+        added()
+
+    threaded = not canvas.takes_copies_of(file.info)
+    with closing(Reader(file.path, file.info.video_stream, file.index, threaded=threaded)) as reader:
+        _Splicer(reader, file.info, canvas, frames, track.admit, add).run()
+
+
+@dataclass(frozen=True)
+class _Splicer:
+    reader: Reader
+    info: VideoInfo
+    canvas: Canvas
+    frames: range
+    admit: Callable[[Coded], None]
+    add: Callable[[int, Coded], None]
 
     def run(self) -> None:
-        done = self._frames.start
-        for key in self._keys() if self._copies else []:
-            first = int(self._index.key_frames[key])
+        done = self.frames.start
+        for key in self._keys() if self.canvas.takes_copies_of(self.info) else []:
+            first = int(self.reader.index.key_frames[key])
             if first >= done and next(self._whole_groups(key), None):
                 self._encode(range(done, first))
                 done = first + self._copy(key)
-        self._encode(range(done, self._frames.stop))
+        self._encode(range(done, self.frames.stop))
 
     def _keys(self) -> list[int]:
-        own = self._index.packet_frames[self._index.key_packets]
-        return np.flatnonzero((own >= self._frames.start) & (own < self._frames.stop)).tolist()
+        own = self.reader.index.packet_frames[self.reader.index.key_packets]
+        return np.flatnonzero((own >= self.frames.start) & (own < self.frames.stop)).tolist()
 
     def _copy(self, key: int) -> int:
         count = 0
         for frame, picture in chain.from_iterable(self._whole_groups(key)):
-            self._add(frame, picture)
+            self.add(frame, picture)
             count += 1
         return count
 
@@ -75,15 +77,15 @@ class Splicer:
 
         A copy may stop after any group. It has to at the last wanted frame, and at damage.
         """
-        first = latest = int(self._index.key_frames[key])
+        first = latest = int(self.reader.index.key_frames[key])
         group: list[tuple[int, Coded]] = []
         with suppress(TrackFull):
             for count, (frame, picture) in enumerate(self._intact(key)):
                 sequence = picture.slices[0].sequence_set
-                fits = sequence.ordinary and sequence.progressive and sequence.size == self._canvas.size
-                if not fits or not first <= frame < self._frames.stop:
+                fits = sequence.ordinary and sequence.progressive and sequence.size == self.canvas.size
+                if not fits or not first <= frame < self.frames.stop:
                     return
-                self._track.admit(picture)
+                self.admit(picture)
                 group.append((frame, picture))
                 latest = max(latest, frame)
                 if latest == first + count:
@@ -91,11 +93,11 @@ class Splicer:
                     group = []
 
     def _intact(self, key: int) -> Iterator[tuple[int, Coded]]:
-        """Pictures from an IDR up to the first sign of damage, less the last one, in which it may have begun."""
+        """Pictures from an IDR up to any sign of damage, less the last, in which it may have begun."""
         held: tuple[int, Coded] | None = None
         with suppress(h264.Malformed):
-            parser = h264.Parser(self._reader.extradata)
-            for frame, packet in self._reader.packets(key, len(self._index.packet_frames)):
+            parser = h264.Parser(self.reader.extradata)
+            for frame, packet in self.reader.packets(key, len(self.reader.index.packet_frames)):
                 picture = Coded(*parser.parse(bytes(packet)))
                 if packet.is_corrupt or not picture.can_follow(held[1] if held else None):
                     return
@@ -105,41 +107,41 @@ class Splicer:
                     yield held
                 held = frame, picture
             # A broadcast stream does not say how long its last packet should be.
-            if held and not seeks_by_bytes(self._reader.stream.container):
+            if held and not seeks_by_bytes(self.reader.stream.container):
                 yield held
 
     def _has_pause(self, first: int, last: int) -> bool:
-        times_s = self._index.times_s[first : last + 1].tolist()
-        return any(after - before > 1 / self._info.fps + _LOST_S for before, after in pairwise(times_s))
+        times_s = self.reader.index.times_s[first : last + 1].tolist()
+        return any(after - before > 1 / self.info.fps + _LOST_S for before, after in pairwise(times_s))
 
     def _encode(self, frames: range) -> None:
         if not frames:
             return
         encoder = self._encoder()
         parser = h264.Parser(encoder.extradata)
-        pictures = self._canvas.fit(self._reader.pictures(np.array(frames)), self._info)
+        pictures = self.canvas.fit(self.reader.pictures(np.array(frames)), self.info)
         for picture, frame in chain(zip(pictures, frames, strict=True), [(None, 0)]):
             if picture is not None:
                 picture.pts, picture.time_base, picture.pict_type = frame, encoder.time_base, PictureType.NONE
             for packet in encoder.encode(picture):
                 assert packet.pts is not None
-                self._add(packet.pts, Coded(*parser.parse(bytes(packet))))
+                self.add(packet.pts, Coded(*parser.parse(bytes(packet))))
 
     def _encoder(self) -> av.VideoCodecContext:
         encoder = av.CodecContext.create("libx264", "w")
         assert isinstance(encoder, av.VideoCodecContext)
-        encoder.width, encoder.height = self._canvas.size
+        encoder.width, encoder.height = self.canvas.size
         encoder.pix_fmt = "yuv420p"
-        encoder.framerate = Fraction(max(self._info.fps, 1)).limit_denominator(1001)
+        encoder.framerate = Fraction(max(self.info.fps, 1)).limit_denominator(1001)
         encoder.time_base = 1 / encoder.framerate
         encoder.gop_size = round(_KEY_INTERVAL_S * encoder.framerate)
         encoder.flags |= av.codec.context.Flags.global_header
         encoder.thread_type = "FRAME"
-        self._canvas.colours.tag(encoder)
+        self.canvas.colours.tag(encoder)
         encoder.options = {**_WHOLE_OPTIONS, "x264-params": f"sps-id={_ENCODER_SET_ID}"}
-        if self._copies:
+        if self.canvas.takes_copies_of(self.info):
             # With the source's profile and reordering, a decoder has nothing to change at a join.
-            source = self._reader.stream.codec_context
+            source = self.reader.stream.codec_context
             encoder.sample_aspect_ratio = source.sample_aspect_ratio or Fraction(0)
             encoder.options |= _EDGE_OPTIONS | {
                 "profile": _X264_PROFILES.get(source.profile or "", "high"),
@@ -148,7 +150,3 @@ class Splicer:
             }
         encoder.open()
         return encoder
-
-    def _add(self, frame: int, picture: Coded) -> None:
-        self._track.add(picture, round((self._index.times_s[frame] + self._shift_s) * TICKS_PER_S))
-        self._added()

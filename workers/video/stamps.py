@@ -1,4 +1,4 @@
-"""When each packet's picture is shown. Containers leave stamps out, restart them, or give them in the wrong order."""
+"""When each packet is shown. Containers leave stamps out, restart them, or put them in the wrong order."""
 
 from array import array
 from collections.abc import Iterable, Iterator
@@ -78,7 +78,7 @@ def read_table(stream: av.VideoStream, packets: Iterator[av.Packet]) -> PacketTa
 def shown_times_s(
     table: PacketTable, tick_s: float, frame_s: float, *, may_jump: bool
 ) -> tuple[Floats, Ints, Floats]:
-    """Each packet's time; then the first packet of each run of unbroken stamps, and what was added to that run."""
+    """Each packet's time; the first packet of each run of unbroken stamps; what was added to each run."""
     firsts = np.flatnonzero(~table.is_second_field)
     pts, dts = table.pts[firsts], table.dts[firsts]
     stored_s = _filled(np.where(dts == MISSING, pts, dts), tick_s, frame_s)
@@ -103,7 +103,7 @@ def _filled(stamps: Ints, tick_s: float, frame_s: float) -> Floats:
     numbers = np.arange(len(stamps))
     known = stamps != MISSING
     if not known.any():
-        return numbers * frame_s
+        return numbers.astype(np.float64) * frame_s
     anchors = np.maximum.accumulate(np.where(known, numbers, np.argmax(known)))
     return stamps[anchors] * tick_s + (numbers - anchors) * frame_s
 
@@ -114,7 +114,7 @@ def _strays(times_s: Floats) -> Ints:
 
 
 class _SliceHeaders:
-    """The order of H.264 pictures, and which packets are only the second half of one, as camcorders store them."""
+    """The order of H.264 pictures, and which packets hold only a second field, as camcorders write them."""
 
     _IDR_STEP = 1 << 32  # counts start again at each IDR picture
 
@@ -157,7 +157,7 @@ class _SliceHeaders:
 
 
 class _DecodedOrder:
-    """The order in which the decoder gives pictures out. It costs a whole decode, so it is the last resort."""
+    """The order in which the decoder gives pictures out: a last resort, since it costs a whole decode."""
 
     def __init__(self, stream: av.VideoStream) -> None:
         self._stream, self._count = stream, 0

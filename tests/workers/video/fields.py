@@ -1,4 +1,4 @@
-"""H.264 with each field in its own packet, as camcorders write it. x264 cannot, so the pixels are stored raw."""
+"""H.264 with each field in its own packet, as camcorders write it and x264 cannot. Pixels are stored raw."""
 
 import re
 from fractions import Fraction

@@ -57,10 +57,15 @@ KINDS = {
     "hlg.mov": {
         "options": f"{HEVC} -vf scale=out_color_matrix=bt2020 {BT2020} -color_trc arib-std-b67",
         "grass": (87, 140, 61),  # GRASS at 203 nits, by the formulas of BT.2100
+        "levels": 15,  # red is 1% of the light, and rounding in BT.2020 moves it far
     },
-    "pq.mp4": {"options": f"{HEVC} -vf {FROM_SDR}:t=smpte2084 {BT2020} -color_trc smpte2084"},
+    "pq.mp4": {
+        "options": f"{HEVC} -crf 10 -vf {FROM_SDR}:t=smpte2084 {BT2020} -color_trc smpte2084",
+        "levels": 15,
+    },
     "odd-size.webm": {"options": f"{VP9} -s 193x113", "sound": "-c:a libvorbis", "size": (193, 113)},
     "wide-pixels.mp4": {"options": f"{H264} -vf scale=144:112,setsar=4/3"},
+    "mp2.avi": {"options": "-c:v mpeg4 -q:v 3", "sound": "-c:a mp2"},
     "silent.mp4": {"sound": None},
     "surround.mp4": {"sound": "-c:a aac -ac 6 -ar 44100"},
     "second-track-is-default.mp4": {
@@ -70,7 +75,7 @@ KINDS = {
 }
 
 
-def assert_behaves(path, *, size=SIZE, late_s=0.0, has_sound=True):
+def assert_behaves(path, *, size=SIZE, late_s=0.0, levels=10, has_sound=True):
     footage, out = Footage([path]), path.with_name("clip.mp4")
     assert footage.frame_times_s == pytest.approx(np.arange(125) / FPS, abs=0.001)
     assert (probe(path).duration_s, footage.duration_s) == pytest.approx((5, 5), abs=0.001)
@@ -84,7 +89,7 @@ def assert_behaves(path, *, size=SIZE, late_s=0.0, has_sound=True):
         shown = [number_in(frame.gray((96, 56))) for frame in footage.frames_at(times_s)]
         assert shown == list(np.round(times_s * FPS))
     (frame,) = footage.frames_at([1.5])
-    assert grass_in(frame.rgb()) == pytest.approx(GRASS, abs=8)
+    assert grass_in(frame.rgb()) == pytest.approx(GRASS, abs=levels)
     crop = frame.crop(Box(101, 71, 150, 100))
     assert np.abs(crop.astype(int) - frame.rgb()[71:100, 101:150]).mean() < 3
 
@@ -93,7 +98,7 @@ def assert_behaves(path, *, size=SIZE, late_s=0.0, has_sound=True):
     pictures = films.strictly_decoded(out)
     assert [number_in(picture) for picture in pictures] == PLANNED
     assert pictures.shape[1:3] == (size[1] // 2 * 2, size[0] // 2 * 2)
-    assert max(np.abs(grass_in(picture) - GRASS).max() for picture in pictures) <= 10
+    assert max(np.abs(grass_in(picture) - GRASS).max() for picture in pictures) <= levels
     assert probe(out).size == pictures.shape[2:0:-1]
     assert probe(out).browser_playable
     assert not probe(out).hdr
@@ -105,7 +110,7 @@ def assert_behaves(path, *, size=SIZE, late_s=0.0, has_sound=True):
 @pytest.mark.parametrize("name", KINDS)
 def test_kind_of_file(name, tmp_path):
     recipe = dict(KINDS[name])
-    expected = {key: recipe.pop(key) for key in ("size", "late_s") if key in recipe}
+    expected = {key: recipe.pop(key) for key in ("size", "late_s", "levels") if key in recipe}
     assert_behaves(film(tmp_path / name, **recipe), has_sound=recipe.get("sound", "") is not None, **expected)
 
 

@@ -86,7 +86,7 @@ def test_a_second_decoder_sees_the_same_pictures(reel):
     assert np.array_equal(decoded_by_openh264(reel[0]), luma(reel[0]))
 
 
-def test_chromium_shows_every_frame_to_the_end(reel):
+def test_chromium_plays_a_reel_to_its_end(reel):
     from playwright.sync_api import sync_playwright
 
     play = """async () => {
@@ -94,7 +94,8 @@ def test_chromium_shows_every_frame_to_the_end(reel):
         video.pause(); video.muted = true; video.currentTime = 0; video.playbackRate = 2;
         await video.play();
         await new Promise(done => { video.onended = video.onerror = done; });
-        return [video.error?.message, video.currentTime, video.webkitDecodedFrameCount, video.webkitAudioDecodedByteCount];
+        const decoded = [video.webkitDecodedFrameCount, video.webkitAudioDecodedByteCount];
+        return [video.error?.message, video.currentTime, ...decoded];
     }"""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program("chromium", "chromium-browser")).new_page()
