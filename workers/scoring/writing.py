@@ -29,7 +29,7 @@ def _write(target: Source, spots: Spots, name: str, key: str, fields: Callable[[
     with zipfile.ZipFile(target, "w") as archive:
         for game, rows in spots.rows().items():
             entries = [
-                {"gameTime": _clock(spot), "label": spot.label, "position": str(spot.position_ms)}
+                {"gameTime": game_time(*spot[:2]), "label": spot.label, "position": str(spot.position_ms)}
                 | fields(spot)
                 for spot in rows
             ]
@@ -40,6 +40,6 @@ def _write(target: Source, spots: Spots, name: str, key: str, fields: Callable[[
             )
 
 
-def _clock(spot: Spot) -> str:
-    minutes, seconds = divmod(spot.position_ms // 1000, 60)
-    return f"{spot.half} - {minutes:02}:{seconds:02}"
+def game_time(half: int, position_ms: int) -> str:
+    minutes, seconds = divmod(position_ms // 1000, 60)
+    return f"{half} - {minutes:02}:{seconds:02}"
