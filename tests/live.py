@@ -73,7 +73,9 @@ class Api(requests.Session):
         """Until the main job has ended, which it must have done well. The background scan may go on."""
 
         def ended():
-            jobs = [job for job in self.rows("jobs/", game=game) if job["kind"] != "scan"]
+            jobs = [
+                job for job in self.rows("jobs/", game=game) if job["kind"] in ("probe", "analyse", "render")
+            ]
             assert not [job for job in jobs if job["status"] == "failed"], jobs
             return all(job["status"] not in ("queued", "running") for job in jobs)
 

@@ -50,6 +50,7 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
         "form": form,
         "link": link,
         "roles": Role.choices,
+        "can_edit": club.allows(request.user, Role.EDITOR),
         "is_owner": club.allows(request.user, Role.OWNER),
         "memberships": club.memberships.select_related("user"),
         "invitations": club.invitations.filter(expires_at__gt=timezone.now()),

@@ -10,6 +10,7 @@ from apps.annotations import history, services, timing
 from apps.annotations.models import Change, Event, EventKind, Sync
 from apps.annotations.provided import PROVIDED
 from apps.matches.admin import OfGameAdmin
+from apps.matches.models import Period
 
 
 def _author(request: HttpRequest) -> history.Author:
@@ -85,3 +86,18 @@ class ChangeAdmin(MadeElsewhere, admin.ModelAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
+
+
+@admin.register(Period)
+class PeriodAdmin(OfGameAdmin):
+    list_display = ["game", "number", "kickoff_s", "end_s", "source"]
+    list_filter = ["source", "number"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["game", "number"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Period, form: Any, change: bool) -> None:
+        obj.pk = timing.set_kickoff(obj.game, obj.number, obj.kickoff_s, by=_author(request)).pk
+
+    def delete_model(self, request: HttpRequest, obj: Period) -> None:
+        timing.set_kickoff(obj.game, obj.number, None, by=_author(request))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from django.db import transaction
 
+from apps.annotations.services import follow_files
 from apps.footage.models import Video
 from apps.matches.models import Game, Period
 from apps.matches.services import enqueue_for, lock
@@ -76,11 +77,7 @@ def _follow(video_s: float, before: dict[int, Span], after: dict[int, Span]) -> 
 
 def _move_marks(game: Game, follow: Callable[[float], float | None]) -> None:
     """Keep people's tags and kick-offs on the pictures they chose."""
-    for event in game.events.all():
-        event.tagged_s = None if event.tagged_s is None else follow(event.tagged_s)
-        event.video_s = None if event.video_s is None else follow(event.video_s)
-        event.window_start_s = event.window_end_s = None
-        event.save()
+    follow_files(game, follow)
     for period in game.periods.all():
         kickoff_s = follow(period.kickoff_s)
         if kickoff_s is None or period.source != Period.Source.PERSON:

@@ -74,6 +74,7 @@ def store(game_id: int, given: pipeline.GameInput, result: pipeline.Analysis) ->
     if replace(game_input(game), known_wipes=given.known_wipes) != given:
         enqueue_for(game, "analyse")
         return
+    game.strips.exclude(footage_key=footage_key(given.videos)).delete()  # their pictures go with their files
     _store_periods(game, result)
     _store_clips(game, given.videos, result.highlights)
     if result.wipes and game.league:

@@ -23,6 +23,7 @@ from apps.matches.models import Game, Period
 from apps.reports.models import Report
 from workers.pipeline import game as pipeline
 
+MAIN_JOB = ["probe", "analyse", "render"]
 GAMES_PER_PAGE = 24
 REGIONS = ["status", "player", "timeline", "clips", "files", "kickoffs", "report"]
 
@@ -40,7 +41,7 @@ def club_games(request: HttpRequest, pk: int) -> HttpResponse:
         )
     page = Paginator(games, GAMES_PER_PAGE).get_page(request.GET.get("page"))
     ready = Clip.objects.filter(game=OuterRef("pk"), rendered_key=F("key"))
-    jobs = Job.objects.filter(game=OuterRef("pk")).exclude(kind="scan")
+    jobs = Job.objects.filter(game=OuterRef("pk")).filter(kind__in=MAIN_JOB)
     page.object_list = page.object_list.annotate(  # type: ignore[attr-defined]
         cover=Subquery(ready.values("pk")[:1]),
         clip_count=Subquery(ready.order_by().values("game").annotate(count=Count("pk")).values("count")),
@@ -95,14 +96,15 @@ def _game_context(request: HttpRequest, pk: int) -> dict[str, Any]:
     seen = analysis.result if analysis else pipeline.Analysis(duration_s, ())
     periods = list(game.periods.all())
     all_events = list(game.events.select_related("clip", "player"))
-    events = [event for event in all_events if not event.rejected]
+    standing = [event for event in all_events if not event.rejected]
+    events = [event for event in standing if event.gets_clip]
     return {
         "game": game,
         "club": game.club,
         "can_edit": game.allows(request.user, Role.EDITOR),
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),
-        "is_urgent": any(job.is_active and job.kind != "scan" for job in jobs),
+        "is_urgent": any(job.is_active and job.kind in MAIN_JOB for job in jobs),
         "videos": videos,
         "placed": placed,
         "is_uploading": any(video.status in Video.PENDING for video in videos),
@@ -112,6 +114,7 @@ def _game_context(request: HttpRequest, pk: int) -> dict[str, Any]:
         "timeline": Timeline(duration_s, periods, events, seen) if duration_s else None,
         "kickoffs": _kickoffs(game, periods, seen),
         "events": events,
+        "unclipped": [event for event in standing if not event.gets_clip],
         "rejected": [event for event in all_events if event.rejected],
         "reel": Reel.objects.filter(game=game).first(),
         "report": Report.objects.filter(game=game).first(),

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from apps.jobs.admin import bulk_action
 from apps.matches import services
-from apps.matches.models import Game, League, Period, Player, Season, Team
+from apps.matches.models import Game, League, Player, Season, Team
 
 
 class ClubOwnedAdmin(admin.ModelAdmin):
@@ -90,13 +90,3 @@ class GameAdmin(ClubOwnedAdmin):
     def save_model(self, request: HttpRequest, obj: Game, form: Any, change: bool) -> None:
         obj.save()
         services.reprocess(obj)
-
-
-@admin.register(Period)
-class PeriodAdmin(OfGameAdmin):
-    list_display = ["game", "number", "kickoff_s", "end_s", "source"]
-    list_filter = ["source", "number"]
-
-    def save_model(self, request: HttpRequest, obj: Period, form: Any, change: bool) -> None:
-        obj.source = Period.Source.PERSON
-        super().save_model(request, obj, form, change)

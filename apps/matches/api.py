@@ -12,7 +12,7 @@ from apps.accounts.access import ClubModelViewSet, ClubSerializer
 from apps.accounts.listing import FilterSet, IdFilter
 from apps.jobs.api import JobSerializer
 from apps.matches import services
-from apps.matches.models import Game, League, Period, Player, Season, Team
+from apps.matches.models import Game, League, Player, Season, Team
 from workers.errors import InputError
 from workers.timeline.clocks import parse_time
 
@@ -132,42 +132,9 @@ class Games(ClubModelViewSet[Game]):
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
 
-class PeriodSerializer(ClubSerializer[Period]):
-    kickoff_s = VideoTimeField(
-        validators=Period._meta.get_field("kickoff_s").validators,
-        help_text="Seconds or [H:]MM:SS of video time; negative when the recording joined late.",
-    )
-
-    class Meta:
-        model = Period
-        fields = ["id", "game", "number", "kickoff_s", "end_s", "source"]
-        validators: list[Any] = []  # posting a period again moves its kick-off
-
-    def create(self, validated_data: dict[str, Any]) -> Period:
-        return services.set_kickoff(**validated_data)
-
-    def update(self, instance: Period, validated_data: dict[str, Any]) -> Period:
-        if validated_data.get("number", instance.number) != instance.number:
-            raise serializers.ValidationError({"number": "It cannot be changed."})
-        kickoff_s = validated_data.get("kickoff_s", instance.kickoff_s)
-        return services.set_kickoff(instance.game, instance.number, kickoff_s)
-
-
-class Periods(ClubModelViewSet[Period]):
-    """Kick-offs. One that you set outranks the clock; delete it to go back to the clock's."""
-
-    queryset = Period.objects.all()
-    serializer_class = PeriodSerializer
-    filterset_fields = ["game", "number", "source"]
-
-    def changed(self, row: Period) -> None:
-        services.reprocess(row.game)
-
-
 router = routers.SimpleRouter()
 router.register("leagues", Leagues)
 router.register("seasons", Seasons)
 router.register("teams", Teams)
 router.register("players", Players)
 router.register("games", Games)
-router.register("periods", Periods)

@@ -10,6 +10,8 @@ from rest_framework.test import APIClient
 from apps.accounts.access import ClubViewSet
 from apps.accounts.models import ClubOwned, Role
 from apps.accounts.services import first_admin, invite
+from apps.annotations.models import Sync
+from apps.annotations.timing import add_sync
 from apps.highlights.models import ClipRule
 from apps.matches.models import Game, Player
 from apps.matches.services import set_kickoff, team_named
@@ -26,6 +28,7 @@ def full_club(api, club, owner, game, run_jobs):
     """A club with a row of each kind."""
     upload(api, game, one_camera_video())
     set_kickoff(game, 1, 6)
+    add_sync(Sync(game=game, from_s=70, shift_s=1))
     import_report(game, "report.csv", b"minute,event,team,player\n1,goal,home,9\n")
     Player.objects.create(team=game.home, name="Player A", number=9)
     ClipRule.objects.create(league=game.league, kind="goal")
