@@ -1,8 +1,11 @@
+from allauth.account.admin import EmailAddress
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.http import HttpRequest
 
 from apps.accounts.models import ApiToken, Club, Invitation, Membership, User
+
+admin.site.unregister(EmailAddress)  # allauth's copy of `User.email`
 
 
 class MadeElsewhere:
@@ -34,8 +37,8 @@ class UserAdmin(DjangoUserAdmin):
 
 @admin.register(Club)
 class ClubAdmin(admin.ModelAdmin):
-    list_display = ["name", "research_consent", "created_at"]
-    list_filter = ["research_consent", "created_at"]
+    list_display = ["name", "research_consent", "video_consent", "created_at"]
+    list_filter = ["research_consent", "video_consent", "created_at"]
     search_fields = ["name"]
     inlines = [MembershipInline]
 

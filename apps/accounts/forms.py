@@ -10,6 +10,15 @@ class ClubForm(forms.ModelForm[Club]):
         labels = {"name": "Club name"}
 
 
+class ConsentForm(forms.ModelForm[Club]):
+    """Shown only: the page saves it through the API, which needs a "false" where a checkbox sends nothing."""
+
+    class Meta:
+        model = Club
+        fields = ["research_consent", "video_consent"]
+        widgets = {name: forms.Select(choices=[(False, "No"), (True, "Yes")]) for name in fields}
+
+
 class InvitationForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
 

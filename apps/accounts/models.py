@@ -95,7 +95,14 @@ class Club(ClubOwned):
     research_consent = models.BooleanField(
         "research use",
         default=False,
-        help_text="The site's admins may put this club's confirmed events into research benchmarks.",
+        help_text="This site's researchers may put the club's events, with each game's league, season, date "
+        "and team names, into data sets and public benchmarks. No player is named, and no video is included.",
+    )
+    video_consent = models.BooleanField(
+        "research use of video",
+        default=False,
+        help_text="With research use, they may also download and pass on its video with sound, and features "
+        "made from it. People in it can be recognised.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -21,8 +21,8 @@ def first_admin() -> User:
 
 
 @transaction.atomic
-def found_club(owner: User, name: str, *, research_consent: bool = False) -> Club:
-    club = Club.objects.create(name=name, research_consent=research_consent)
+def found_club(owner: User, name: str, **consents: bool) -> Club:
+    club = Club.objects.create(name=name, **consents)
     Membership.objects.create(club=club, user=owner, role=Role.OWNER)
     return club
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts import services
 from apps.accounts.access import get_open, signed_in
-from apps.accounts.forms import ClubForm, EmailForm, InvitationForm, TokenForm
+from apps.accounts.forms import ClubForm, ConsentForm, EmailForm, InvitationForm, TokenForm
 from apps.accounts.models import Club, Role, User
 from apps.accounts.tokens import SignInTokens, issue_token
 from workers.errors import InputError
@@ -48,6 +48,7 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "club": club,
         "form": form,
+        "consents": ConsentForm(instance=club),
         "link": link,
         "roles": Role.choices,
         "can_edit": club.allows(request.user, Role.EDITOR),

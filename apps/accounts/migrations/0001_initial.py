@@ -21,7 +21,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=100)),
-                ('research_consent', models.BooleanField(default=False, help_text="The site's admins may put this club's confirmed events into research benchmarks.", verbose_name='research use')),
+                ('research_consent', models.BooleanField(default=False, help_text="This site's researchers may put the club's events, with each game's league, season, date and team names, into data sets and public benchmarks. No player is named, and no video is included.", verbose_name='research use')),
+                ('video_consent', models.BooleanField(default=False, help_text='With research use, they may also download and pass on its video with sound, and features made from it. People in it can be recognised.', verbose_name='research use of video')),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={

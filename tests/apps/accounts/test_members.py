@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -89,3 +90,15 @@ def test_a_member_can_leave_but_not_promote_themselves(client_as, club):
     assert viewer.patch(url, {"role": "owner"}).status_code == 403
     assert viewer.delete(url).status_code == 204
     assert viewer.get(club.get_absolute_url()).status_code == 404
+
+
+def test_research_use_is_off_until_an_owner_agrees(client_as, club):
+    def chosen():
+        page = client_as("owner").get(f"/clubs/{club.pk}/members/").text
+        return re.findall(r'<option value="(True|False)" selected', page)
+
+    assert chosen() == ["False", "False"]
+    answers = {"research_consent": "True", "video_consent": "False"}
+    assert client_as("editor").patch(f"/api/v1/clubs/{club.pk}/", answers).status_code == 403
+    client_as("owner").patch(f"/api/v1/clubs/{club.pk}/", answers)
+    assert chosen() == ["True", "False"]
