@@ -154,6 +154,13 @@ def test_admin_lists_searches_and_opens_every_kind_of_club_row(full_club):
             assert client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200, model
 
 
+def test_admin_deletes_a_club_with_all_that_it_holds(full_club):
+    client = APIClient()
+    client.force_login(first_admin())
+    assert client.post(f"/admin/accounts/club/{full_club.pk}/delete/", {"post": "yes"}).status_code == 302
+    assert not Game.objects.exists()
+
+
 @pytest.mark.parametrize(
     ("model", "kind"), [("jobs/job", "render"), ("matches/game", "analyse"), ("highlights/clip", "render")]
 )
