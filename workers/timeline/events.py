@@ -23,6 +23,7 @@ class Claim:
     rejected: bool = False  # a person said this is no event: propose nothing like it at `video_s`
     clock_s: float | None = None  # the running match clock, from a report that gives seconds too
     clip: bool = True  # False places it by its time or minute alone, and plans no clip
+    window: Span | None = None  # video time that an analyst's instance spans; it outranks the minute
 
 
 @dataclass(frozen=True)

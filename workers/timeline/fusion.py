@@ -52,6 +52,8 @@ def conclude(lead: Lead, evidence: Evidence, timetable: Timetable, scored: Seque
     reasons, doubts = [], []
     if claim.minute is not None:
         reasons.append(f"The report gives {format_minute(claim.minute, claim.added)}.")
+    elif claim.window:
+        reasons.append("The report gives {} to {}.".format(*map(format_time, claim.window)))
     if lead.goal:
         reasons += _score_reasons(lead.goal)
     instant = _instant(lead, evidence)
@@ -145,6 +147,8 @@ def _why_unplaced(lead: Lead, timetable: Timetable) -> str:
     claim, length = lead.claim, format_time(timetable.duration_s)
     if lead.tagged_s is not None:
         return f"Its time, {format_time(lead.tagged_s)}, is outside the video, which lasts {length}."
+    if claim and claim.window:
+        return f"That is outside the video, which lasts {length}."
     if claim is None or claim.minute is None:
         return "It has neither a time nor a minute."
     period = claim.period or timetable.period_of(claim.minute, claim.added)

@@ -179,4 +179,4 @@ def find_stoppage(evidence: Evidence, window: Span, *, replayed: bool) -> Instan
         reasons.append(f"A replay follows at {format_time(best.replay_s)}.")
     if replayed and len(pauses) == 1 and best.replay_s is not None and window.holds(close_ups.middle_s):
         return Instant(video_s, best.span, True, tuple(reasons))
-    return Instant(video_s, window, False, (*reasons, "It may be elsewhere in the minute."))
+    return Instant(video_s, window, False, (*reasons, "That is too little to be sure of."))

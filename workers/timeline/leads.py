@@ -24,7 +24,7 @@ class Lead:
 
     claim: Claim | None
     goal: ScoredGoal | None = None
-    printed: Span | None = None  # the video that the claim's minute covers
+    printed: Span | None = None  # the video that the claim's minute or window covers
     tagged_s: float | None = None  # by a person: in this claim, or in another about the same event
     side: Side | None = None  # by the scorebug
 
@@ -62,6 +62,9 @@ def pair_up(
 
 
 def printed_window(claim: Claim, timetable: Timetable) -> Span | None:
+    if claim.window:
+        inside = Span(max(0, claim.window.start_s), min(timetable.duration_s, claim.window.end_s))
+        return inside if inside.duration_s >= 0 else None
     if claim.minute is None:
         return None
     window = timetable.window(claim.minute, claim.added, claim.period)
@@ -163,7 +166,7 @@ def _goal_cost(
 
 
 def _tag_cost(row: Lead, tag: Lead) -> float | None:
-    if not row.claim or not tag.claim or tag.tagged_s is None or tag.claim.minute is not None:
+    if not row.claim or not tag.claim or tag.tagged_s is None or tag.printed:
         return None
     if row.goal and tag.goal:
         return 0 if row.goal is tag.goal else None

@@ -246,6 +246,7 @@ any_claim = st.builds(
     period=st.sampled_from([None, None, 1, 2, 5]),
     side=st.sampled_from([None, "home", "away"]),
     rejected=st.booleans(),
+    window=st.none() | st.floats(-50, 1000).map(lambda start_s: Span(start_s, start_s + 30)),
 )
 
 
@@ -297,3 +298,14 @@ def test_a_shot_with_the_scorebug_off_is_taken_for_a_replay():
     shots, close_ups = Shots((30, 32, 40, 50)), [(30, 32), (40, 50)]
     (event,) = events(scripted(changing_at(51, 100, hidden_s=19), 100, shots, close_ups))
     assert event.video_s == 27.5
+
+
+def test_an_analysts_instance_is_a_window_that_evidence_may_narrow():
+    claims = (
+        Claim("goal", "goal", window=Span(GOAL.video_s - 25, GOAL.video_s + 5)),
+        Claim("shot", "shot", window=Span(10, 40)),
+    )
+    by_key = {h.event.key: h for h in analysed(MATCH, claims=claims).highlights}
+    assert by_key["goal"].event.video_s == pytest.approx(GOAL.video_s, abs=3)
+    assert (by_key["goal"].event.needs_review, by_key["shot"].event.needs_review) == (False, True)
+    assert covers(by_key["shot"], Span(10, 40))
