@@ -20,6 +20,7 @@ DEBUG = False
 PUBLIC_URL = env.str("TOUCHLINE_PUBLIC_URL", "").rstrip("/").lower()
 MAX_VIDEO_BYTES = env.int("TOUCHLINE_MAX_VIDEO_GB", 200) * 10**9
 FETCH_CONTACT = env.str("TOUCHLINE_CONTACT", "")
+IMPORT_FOLDER = env.str("TOUCHLINE_IMPORT_FOLDER", "")
 TRANSNET_WEIGHTS = env.str("TOUCHLINE_TRANSNET", "")
 
 # Addresses
@@ -44,6 +45,7 @@ INSTALLED_APPS = [
     "apps.highlights",
     "apps.spotters",
     "apps.leaderboard",
+    "apps.datasets",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -7,6 +7,7 @@ from rest_framework.routers import DefaultRouter
 
 from apps.accounts import api as accounts
 from apps.annotations import api as annotations
+from apps.datasets import api as datasets
 from apps.footage import api as footage
 from apps.highlights import api as highlights
 from apps.jobs import api as jobs
@@ -20,7 +21,7 @@ admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-a
 
 api = DefaultRouter()
 api.include_format_suffixes = False
-for app in (accounts, matches, footage, annotations, reports, highlights, jobs, leaderboard):
+for app in (accounts, matches, footage, annotations, reports, highlights, jobs, leaderboard, datasets):
     api.registry.extend(app.router.registry)
 
 urlpatterns = [
@@ -35,5 +36,6 @@ urlpatterns = [
     path("", include("apps.annotations.urls")),
     path("", include("apps.reports.urls")),
     path("", include("apps.leaderboard.urls")),
+    path("", include("apps.datasets.urls")),
     path("accounts/", include("allauth.urls")),
 ]

@@ -1,0 +1,73 @@
+"""The one rule for what may leave through a release. It is asked anew for every page, export and download."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, QuerySet
+
+from apps.datasets.models import Export, Release, ReleasedGame
+from apps.leaderboard.models import Split
+
+
+@dataclass(frozen=True)
+class Benchmarked:
+    """The games that benchmarks use in some way, by name and, since a name can change, by id."""
+
+    names: frozenset[str]
+    game_ids: frozenset[int]
+
+    @classmethod
+    def with_access(cls, *access: str) -> "Benchmarked":
+        lists = Split.objects.filter(access__in=access).values_list("games", flat=True)
+        names = frozenset(name for games in lists for name in games)
+        released = ReleasedGame.objects.filter(release__benchmarks__isnull=False).values_list("name", "game")
+        return cls(names, frozenset(game_id for name, game_id in released if name in names))
+
+    def __contains__(self, game: ReleasedGame) -> bool:
+        return game.name in self.names or game.game_id in self.game_ids
+
+
+def hidden_games() -> Benchmarked:
+    return Benchmarked.with_access(Split.Access.PUBLIC, Split.Access.PRIVATE)
+
+
+@dataclass(frozen=True)
+class Shared:
+    game: ReleasedGame
+    labels: bool  # False while a benchmark hides them, from everyone
+    media: bool  # whether its club's consent covers video
+
+    @property
+    def counts(self) -> dict[str, int] | None:
+        return self.game.counts if self.labels else None
+
+    @property
+    def notes(self) -> list[str]:
+        """They tell of its events, so they are hidden with them."""
+        return self.game.notes if self.labels else []
+
+
+def consenting(release: Release) -> QuerySet[ReleasedGame]:
+    return release.games.filter(game__club__research_consent=True)
+
+
+def shared_games(release: Release, *, with_content: bool = False) -> list[Shared]:
+    hidden = hidden_games()
+    games = consenting(release).annotate(media=F("game__club__video_consent"))
+    return [
+        Shared(game, game not in hidden, game.media)
+        for game in (games if with_content else games.defer("content"))
+    ]
+
+
+def parts_of(games: list[Shared]) -> dict[str, list[int]]:
+    """In the form of `Export.holds`."""
+    return {
+        "names": [each.game.pk for each in games],
+        "labels": [each.game.pk for each in games if each.labels],
+        "media": [each.game.pk for each in games if each.media],
+    }
+
+
+def may_leave(export: Export, games: list[Shared]) -> bool:
+    allowed = parts_of(games)
+    return all(set(ids) <= set(allowed[part]) for part, ids in export.holds.items())
