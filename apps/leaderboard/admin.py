@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from apps.accounts.admin import MadeElsewhere
+from apps.datasets.benchmarks import corrected_labels
 from apps.jobs.admin import bulk_action
 from apps.leaderboard import organising, submitting
 from apps.leaderboard.forms import BenchmarkForm, uploaded_labels
@@ -22,7 +23,6 @@ from apps.leaderboard.models import (
     Submission,
     Team,
 )
-from apps.leaderboard.releases import remake_release
 from workers.errors import InputError
 
 
@@ -122,7 +122,7 @@ class BenchmarkAdmin(admin.ModelAdmin):
 class CorrectionForm(forms.ModelForm):
     labels = forms.FileField(
         required=False,
-        help_text="All the games again. Left empty, games on this site are taken as they are now.",
+        help_text="All the games again. Left empty, a release's newest version is taken.",
     )
 
     def clean(self) -> dict[str, Any]:
@@ -131,7 +131,7 @@ class CorrectionForm(forms.ModelForm):
             file = self.cleaned_data.get("labels")
             try:
                 self.spots = (
-                    uploaded_labels(file, benchmark.classes).spots if file else remake_release(benchmark)
+                    uploaded_labels(file, benchmark.classes).spots if file else corrected_labels(benchmark)
                 )
                 organising.check_covers(benchmark, self.spots)
             except InputError as error:

@@ -89,7 +89,8 @@ def create(request: HttpRequest) -> HttpResponse:
     if not is_organiser(request.user):
         raise PermissionDenied("Only the site's admins can create a benchmark.")
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form, phase_form = NewBenchmarkForm(*posted), FirstPhaseForm(*posted)
+    form = NewBenchmarkForm(*posted, initial={"release": request.GET.get("release")})
+    phase_form = FirstPhaseForm(*posted)
     phase_form.instance.name = "main"
     refusal = None
     if form.is_valid() and phase_form.is_valid():

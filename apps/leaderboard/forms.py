@@ -3,9 +3,10 @@ from typing import IO, Any, cast
 from django import forms
 from django.core.files import File
 
+from apps.datasets.benchmarks import make_benchmark
+from apps.datasets.models import Release
 from apps.leaderboard import organising
 from apps.leaderboard.models import METRICS, Benchmark, Phase, Submission
-from apps.leaderboard.releases import make_release, releasable_games
 from workers.errors import InputError
 from workers.scoring.metrics import MAX_FPS
 from workers.scoring.reading import DEFAULT_FPS, Labels, read_labels
@@ -55,13 +56,6 @@ class BenchmarkForm(forms.ModelForm):
         return self.cleaned_data
 
 
-class GamesField(forms.ModelMultipleChoiceField):
-    widget = forms.CheckboxSelectMultiple
-
-    def label_from_instance(self, obj: Any) -> str:
-        return ", ".join(str(part) for part in (obj, obj.played_on, obj.club) if part)
-
-
 class NewBenchmarkForm(BenchmarkForm):
     labels = forms.FileField(
         required=False,
@@ -76,7 +70,12 @@ class NewBenchmarkForm(BenchmarkForm):
     frame_rate = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_FPS, help_text="Left empty: 25 for ball data, otherwise 2."
     )
-    games = GamesField(releasable_games(), required=False, label="Or games on this site")
+    release = forms.ModelChoiceField(
+        Release.objects.all(),
+        required=False,
+        label="Or a release of this site's games",
+        help_text="Its train and valid games are open. Only its test games are dealt, to public and private.",
+    )
     open_percent = forms.IntegerField(
         label="Open, % of games",
         initial=0,
@@ -93,22 +92,18 @@ class NewBenchmarkForm(BenchmarkForm):
     )
 
     def create(self, phase: Phase) -> Benchmark:
-        given, clubs = self.cleaned_data, {}
-        if bool(given["labels"]) == bool(given["games"]):
-            raise InputError("Give either a file of labels or games on this site.")
-        if given["labels"]:
-            labels = uploaded_labels(given["labels"], given["class_list"] or None)
-            spots, fps = labels.spots, labels.fps
-        elif given["class_list"]:
-            raise InputError(
-                "Leave the classes empty: those of games on this site are the kinds of their events."
-            )
-        else:
-            release = make_release(game.pk for game in given["games"])
-            spots, fps, clubs = release.labels, DEFAULT_FPS, release.clubs
-        self.instance.fps = given["frame_rate"] or fps
-        games = organising.deal_games(spots.games, given["open_percent"], given["private_percent"])
-        return organising.create_benchmark(self.instance, spots, games, phase, clubs=clubs)
+        given = self.cleaned_data
+        if bool(given["labels"]) == bool(given["release"]):
+            raise InputError("Give either a file of labels or a release.")
+        if given["release"]:
+            if given["class_list"] or given["open_percent"]:
+                raise InputError("Leave the classes empty and the open share at 0: a release has its own.")
+            self.instance.fps = given["frame_rate"] or DEFAULT_FPS
+            return make_benchmark(given["release"], self.instance, phase, given["private_percent"])
+        labels = uploaded_labels(given["labels"], given["class_list"] or None)
+        self.instance.fps = given["frame_rate"] or labels.fps
+        games = organising.deal_games(labels.spots.games, given["open_percent"], given["private_percent"])
+        return organising.create_benchmark(self.instance, labels.spots, games, phase)
 
 
 class FirstPhaseForm(forms.ModelForm):

@@ -6,7 +6,7 @@ import zipfile
 
 from django.template.loader import render_to_string
 
-from apps.accounts.models import Club
+from apps.datasets.benchmarks import still_open
 from apps.leaderboard.jobs import labels_of
 from apps.leaderboard.models import Benchmark, Split
 from workers.scoring.spots import Spot, Spots
@@ -37,11 +37,10 @@ def starter_kit(benchmark: Benchmark, url: str) -> bytes:
 
 
 def _open_labels(benchmark: Benchmark) -> Spots:
-    """Those of the open splits, less the games of any club that has withdrawn its consent since."""
+    """Those of the open splits, less any game that its club has withdrawn since."""
     version = benchmark.versions.get(number=benchmark.label_version)
-    consenting = {None, *Club.objects.filter(research_consent=True).values_list("pk", flat=True)}
     games = {game for split in benchmark.splits.filter(access=Split.Access.OPEN) for game in split.games}
-    return labels_of(version).only(sorted(game for game in games if version.clubs.get(game) in consenting))
+    return labels_of(version).only(still_open(benchmark, games))
 
 
 def _example(classes: list[str], games: list[str]) -> Spots:

@@ -103,7 +103,6 @@ class LabelVersion(models.Model):
     number = models.PositiveIntegerField()
     archive = models.FileField(upload_to=unguessable_path)
     games = models.JSONField()
-    clubs = models.JSONField(default=dict, help_text="Of a release: the id of each game's club.")
     note = models.CharField(max_length=200, blank=True, help_text="What was corrected. Everyone can read it.")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -36,8 +36,6 @@ def create_benchmark(
     labels: Spots,
     games: Mapping[str, Sequence[str]],
     phase: Phase,
-    *,
-    clubs: Mapping[str, int] | None = None,
 ) -> Benchmark:
     """Save a benchmark with one split for each access in `games`, and a phase that scores the hidden ones."""
     benchmark.classes = list(labels.classes)
@@ -50,7 +48,7 @@ def create_benchmark(
     phase.benchmark = benchmark
     phase.save()
     phase.splits.set(split for split in splits if split.access != Split.Access.OPEN)
-    _freeze(LabelVersion(benchmark=benchmark, number=1, clubs=dict(clubs or {})), labels)
+    _freeze(LabelVersion(benchmark=benchmark, number=1), labels)
     return benchmark
 
 
@@ -66,9 +64,7 @@ def correct_labels(benchmark: Benchmark, labels: Spots, note: str) -> LabelVersi
     Benchmark.objects.select_for_update().get(pk=benchmark.pk)
     check_covers(benchmark, labels)
     last = benchmark.versions.latest("number")
-    version = _freeze(
-        LabelVersion(benchmark=benchmark, number=last.number + 1, clubs=last.clubs, note=note), labels
-    )
+    version = _freeze(LabelVersion(benchmark=benchmark, number=last.number + 1, note=note), labels)
     rescore(benchmark)
     return version
 

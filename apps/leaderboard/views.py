@@ -77,7 +77,7 @@ def as_download(response: HttpResponse, name: str) -> HttpResponse:
 @require_safe
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     benchmark = get_benchmark(request, slug)
-    versions = benchmark.versions.filter(number__lte=benchmark.label_version).defer("games", "clubs")
+    versions = benchmark.versions.filter(number__lte=benchmark.label_version).defer("games")
     return page(request, benchmark, "rules", versions=versions)
 
 

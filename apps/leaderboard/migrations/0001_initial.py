@@ -152,7 +152,6 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveIntegerField()),
                 ('archive', models.FileField(upload_to=apps.leaderboard.models.unguessable_path)),
                 ('games', models.JSONField()),
-                ('clubs', models.JSONField(default=dict, help_text="Of a release: the id of each game's club.")),
                 ('note', models.CharField(blank=True, help_text='What was corrected. Everyone can read it.', max_length=200)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('benchmark', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='leaderboard.benchmark')),

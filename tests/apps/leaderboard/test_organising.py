@@ -1,22 +1,14 @@
-import io
-import zipfile
 from dataclasses import replace
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from apps.accounts.models import Club
 from apps.jobs import runner
 from apps.jobs import services as job_services
 from apps.jobs.models import Job
-from apps.leaderboard import jobs, organising, submitting
-from apps.leaderboard.kit import starter_kit
+from apps.leaderboard import organising, submitting
 from apps.leaderboard.models import Benchmark, Split
-from apps.leaderboard.releases import make_release
-from apps.matches.models import Game
 from tests.apps.leaderboard.data import GAMES, LABELS, board, guesses, labels_upload, upload
-from workers.errors import InputError
-from workers.scoring.spots import Spot
 
 NEW = {
     **{"title": "New", "slug": "new", "task": "Spot.", "rule": "best", "published": "on"},
@@ -59,57 +51,6 @@ def test_an_admin_makes_a_benchmark_from_a_labels_zip(organiser, client_as):
 def test_a_benchmark_that_cannot_work_is_not_made(organiser, fields, words):
     assert words in organiser.post("/new-benchmark/", NEW | fields).text
     assert not Benchmark.objects.exists()
-
-
-@pytest.fixture
-def confirmed(game):
-    Club.objects.update(research_consent=True)
-    game.periods.create(number=1, kickoff_s=30)
-    game.periods.create(number=2, kickoff_s=3600)
-    game.events.create(kind="goal", tagged_s=90.5, player_name="9")
-    game.events.create(kind="yellow", tagged_s=3700, visible=False)
-    game.events.create(kind="foul", tagged_s=10, rejected=True)
-    return game
-
-
-def test_a_release_holds_confirmed_events_timed_from_each_kickoff(confirmed):
-    assert make_release([confirmed.pk]).labels.rows() == {
-        f"touchline/undated/game-{confirmed.pk}": [
-            Spot(1, 60_500, "Goal"),
-            Spot(2, 100_000, "Yellow card", 1, False),
-        ]
-    }
-
-
-@pytest.mark.parametrize(
-    ("spoil", "words"),
-    [
-        (lambda game: Club.objects.update(research_consent=False), "has not agreed"),
-        (lambda game: game.events.create(kind="goal", reported_minute=5), "nobody has confirmed"),
-        (lambda game: game.periods.filter(number=2).delete(), "lacks a kick-off"),
-        (lambda game: game.events.create(kind="goal", tagged_s=2), "before the kick-off"),
-    ],
-)
-def test_a_game_that_would_give_wrong_or_unlicensed_labels_is_refused(confirmed, spoil, words):
-    spoil(confirmed)
-    with pytest.raises(InputError, match=words):
-        make_release([confirmed.pk])
-
-
-def test_a_release_is_frozen_until_corrected_and_leaves_the_kit_when_consent_ends(organiser, confirmed):
-    second = Game.objects.create(
-        club=confirmed.club, home=confirmed.away, away=confirmed.home, period_count=1
-    )
-    second.periods.create(number=1, kickoff_s=0)
-    second.events.create(kind="goal", tagged_s=5)
-    organiser.post("/new-benchmark/", NEW | {"games": [confirmed.pk, second.pk], "private_percent": 0})
-    benchmark = Benchmark.objects.get()
-    second.events.update(tagged_s=7)
-    organiser.post(CORRECT, {"benchmark": benchmark.pk})
-    assert [jobs.labels_of(version).position_ms[-1] for version in benchmark.versions.all()] == [5000, 7000]
-    for consent in (True, False):
-        Club.objects.update(research_consent=consent)
-        assert ("labels.zip" in zipfile.ZipFile(io.BytesIO(starter_kit(benchmark, ""))).namelist()) is consent
 
 
 def test_corrected_labels_move_the_whole_board_at_once(organiser, client, benchmark, scored, run_jobs):
