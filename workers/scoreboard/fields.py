@@ -20,20 +20,22 @@ Value = TypeVar("Value")
 Score = tuple[int, int]
 
 LAST_MINUTE = 139  # extra time and a long stoppage
-MOST_GOALS = 29
 DASHES = "-–—−一=~·•.:：xX×*"
 _BARS = "|/丨｜"
 
 _CERTAIN = 0.99  # one view this confident needs no second
 _CONFIDENT = 0.9  # two such views, with none against, are enough
+_CONFIDENT_IF_TINY = 0.97
 _MAJORITY = 2.3  # otherwise the lead that it takes, in summed squares of confidence
+_MAJORITY_IF_TINY = 3.6
 _RIVAL_WEIGHT = 2  # a view for another value counts this many times against
 _FLAT = 24  # a crop with fewer grey levels than this between its extremes holds no text
 _DIGITS_APART = 0.58  # of the crop's height: digits further apart than this are two numbers
 
 _CLOCK = re.compile(r"(?<!\d)(?:(\d{2,3}) ?\+ ?)?(\d{1,3}) ?[:：.'’;] ?([0-5]\d)(?!\d)")
 _CLOCK_WITHOUT_COLON = re.compile(r"^\D?()(\d{2}) ?([0-5]\d)\D?$")
-_PAIR = re.compile(rf"^\D{{0,2}}?(\d{{1,2}})(?: ?[{re.escape(DASHES + _BARS)}] ?| +)(\d{{1,2}})\D{{0,2}}$")
+_PAIR = re.compile(rf"^\D{{0,2}}?([12]?\d)(?: ?[{re.escape(DASHES + _BARS)}] ?| +)([12]?\d)\D{{0,2}}$")
+_PADDED_PAIR = re.compile(rf"^([01]\d) ?[{re.escape(DASHES + _BARS)}] ?([01]\d)$")
 _NUMBER = re.compile(r"^ ?(\d|[12]\d) ?$")  # the 04 of Schalke 04 is none
 
 
@@ -42,22 +44,27 @@ def read_clock(rgb: Pixels, *, known_place: bool = False) -> int | None:
 
     Where a clock is known to be, it may lack its colon, which blinks or is lost in a small picture.
     """
+    return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON) if known_place else (_CLOCK,), _seconds)
 
-    def seconds(match: re.Match[str]) -> int | None:
-        minutes = int(match[1] or 0) + int(match[2])
-        return minutes * 60 + int(match[3]) if minutes <= LAST_MINUTE else None
 
-    return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON) if known_place else (_CLOCK,), seconds)
+def is_tiny(rows: int) -> bool:
+    """Whether a line is so low that its digits are about 5 pixels tall, where a 3 can be a confident 1."""
+    return rows <= 12
+
+
+def read_clock_surely(rgb: Pixels) -> int | None:
+    """For a lone picture, where no other frame can bear a reading out: a tiny clock needs confident views."""
+    return _vote(rgb, (_CLOCK,), _seconds, majority=_MAJORITY_IF_TINY if is_tiny(len(rgb)) else _MAJORITY)
+
+
+def _seconds(match: re.Match[str]) -> int | None:
+    minutes = int(match[1] or 0) + int(match[2])
+    return minutes * 60 + int(match[3]) if minutes <= LAST_MINUTE else None
 
 
 def read_pair(rgb: Pixels) -> Score | None:
     """The score that a crop shows as two numbers with a dash, bar or gap between them."""
-
-    def score(match: re.Match[str]) -> Score | None:
-        pair = int(match[1]), int(match[2])
-        return pair if max(pair) <= MOST_GOALS else None
-
-    return _vote(rgb, (_PAIR,), score, gap=_DIGITS_APART)
+    return _vote(rgb, (_PAIR, _PADDED_PAIR), lambda match: (int(match[1]), int(match[2])), gap=_DIGITS_APART)
 
 
 def read_number(rgb: Pixels) -> int | None:
@@ -72,22 +79,32 @@ def read_text(rgb: Pixels) -> str:
 def _views(rgb: Pixels) -> Iterator[tuple[Pixels, float]]:
     """The crop in several guises, each with the factor to widen it by."""
     yield rgb, 1.1
-    gray = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    gray = cv2.resize(gray, None, fx=64 / len(gray), fy=64 / len(gray), interpolation=cv2.INTER_CUBIC)
+    smooth, crisp = (_enlarged(rgb, way) for way in (cv2.INTER_LINEAR, cv2.INTER_CUBIC))
+    yield crisp[4:-4], 1.4
+    yield smooth[9:-9], 0.85
+    yield 255 - smooth, 1.4
+    yield 255 - crisp[8:-8], 1.0
+
+
+def _enlarged(rgb: Pixels, interpolation: int) -> Pixels:
+    """Grey, 64 pixels high, and from black to white."""
+    zoom = 64 / len(rgb)
+    gray = cv2.resize(
+        cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), None, fx=zoom, fy=zoom, interpolation=interpolation
+    )
     darkest, lightest = np.percentile(gray[12:-12], (1, 99))
-    levels = np.clip((gray - darkest) * 255 / max(1, lightest - darkest), 0, 255).astype(np.uint8)
-    plain = np.dstack([levels] * 3)
-    yield plain[4:-4], 1.4
-    yield 255 - plain, 0.9
-    yield np.pad(plain, ((8, 8), (8, 8), (0, 0)), mode="edge"), 1.5
-    yield 255 - plain[7:-7], 1.1
+    return np.dstack(
+        [np.clip((gray - darkest) * 255 / max(1, lightest - darkest), 0, 255).astype(np.uint8)] * 3
+    )
 
 
 def _vote(
     rgb: Pixels,
     patterns: tuple[re.Pattern[str], ...],
     value_of: Callable[[re.Match[str]], Value | None],
+    *,
     gap: float = math.inf,
+    majority: float = _MAJORITY,
 ) -> Value | None:
     if min(rgb.shape[:2]) < 3 or np.ptp(rgb) < _FLAT:
         return None
@@ -102,10 +119,11 @@ def _vote(
             votes[value].append(min(glyph.confidence for glyph in digits))
             best = sorted(votes[value], reverse=True)
             unopposed = len(votes) == 1
-            if unopposed and (best[0] >= _CERTAIN if tried == 1 else min([*best, 0][:2]) >= _CONFIDENT):
+            bar = _CERTAIN if tried == 1 else _CONFIDENT_IF_TINY if is_tiny(len(rgb)) else _CONFIDENT
+            if unopposed and len(best) >= min(tried, 2) and best[min(tried, 2) - 1] >= bar:
                 return value
         elif not votes and (tried == 2 or not any(map(str.isdigit, text))):
             return None
     weights = {value: sum(confidence**2 for confidence in own) for value, own in votes.items()}
     total = sum(weights.values())
-    return next((v for v, own in weights.items() if own - _RIVAL_WEIGHT * (total - own) >= _MAJORITY), None)
+    return next((v for v, own in weights.items() if own - _RIVAL_WEIGHT * (total - own) >= majority), None)

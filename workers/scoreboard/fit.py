@@ -22,6 +22,7 @@ BAND_S = 1.4
 
 _LEAST_READINGS = 3
 _SHORTEST_RUN_S = 1.0
+_LEAST_TICKS_DOWN = 3  # a few misread seconds fall as easily as they rise
 _SHORTEST_STOP_S = 2.0  # a running clock also stands still, for a second at a time
 _LONGEST_LAPSE_S = 45  # readings that leave a line for no longer than this, and come back, were wrong
 _LONGEST_DRIFTER_S = 15  # a clock that is 10% off leaves the band within this time
@@ -84,13 +85,14 @@ def _chain(video_s: Floats, shown_s: Floats, rate: int) -> Indexes:
 def _is_enough(piece: _Piece, video_s: Floats, shown_s: Floats) -> bool:
     first, last = piece.members[0], piece.members[-1]
     lasts_s = video_s[last] - video_s[first]
-    if len(piece.members) < max(_LEAST_READINGS, (last - first + 1) / 3):
+    if len(piece.members) < max(_LEAST_READINGS, (last - first + 1) / 2):
         return False
     if piece.rate == 0:
         return bool(lasts_s >= _SHORTEST_STOP_S)
     if piece.rate == 1 and len(piece.members) == len(video_s) and lasts_s <= BAND_S:
         return bool(shown_s[last] >= shown_s[first])  # a glimpse that nothing contradicts
-    return bool(lasts_s >= _SHORTEST_RUN_S and piece.rate * (shown_s[last] - shown_s[first]) > 0)
+    ticks = piece.rate * (shown_s[last] - shown_s[first])
+    return bool(lasts_s >= _SHORTEST_RUN_S and ticks >= (1 if piece.rate == 1 else _LEAST_TICKS_DOWN))
 
 
 def _drifts(piece: _Piece, video_s: Floats, shown_s: Floats) -> bool:

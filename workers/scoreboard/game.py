@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from workers.scoreboard.fit import Reading, fit_clock
+from workers.scoreboard.boxes import height
+from workers.scoreboard.fields import is_tiny
+from workers.scoreboard.fit import BAND_S, Reading, fit_clock
 from workers.scoreboard.history import SeenScore, goals_apart, score_changes
 from workers.scoreboard.panel import Panel, Sighting
 from workers.scoreboard.result import NO_BREAK_S, ClockSpan, Scoreboard
@@ -14,6 +16,7 @@ from workers.spans import Span
 
 Track = list[tuple[float, Sighting | None]]  # every frame that was read, in order
 
+_LEGIBLE = 0.65  # the share of the time in which a tiny clock has to be read right
 _UNREAD_REACH_S = 3  # a span takes in the frames this near its ends whose clock was there but unreadable
 
 
@@ -56,6 +59,7 @@ def own_game(sightings: Mapping[float, Sighting | None]) -> tuple[Teams | None, 
 def summary(teams: Teams | None, track: Track, duration_s: float, precision_s: float) -> Scoreboard:
     seen = [(video_s, sighting) for video_s, sighting in track if sighting]
     clock = fit_clock(Reading(video_s, s.clock_s) for video_s, s in seen if s.clock_s is not None)
+    clock = [span for span in clock if _is_legible(span, seen)]
     added = fit_clock(Reading(video_s, s.added_s) for video_s, s in seen if s.added_s is not None)
     scores = score_changes(_trusted_scores(seen))
     if not clock and not scores:
@@ -67,8 +71,32 @@ def summary(teams: Teams | None, track: Track, duration_s: float, precision_s: f
     )
 
 
+def _is_legible(span: ClockSpan, seen: list[tuple[float, Sighting]]) -> bool:
+    """The seconds test the reader: where it gets many of them wrong, the minutes cannot be trusted either.
+
+    Minutes that never change are misread in the same way in every frame, and so they fit a line.
+    """
+    if span.end_s - span.start_s > 60:
+        return True
+    near = [
+        (video_s, s)
+        for video_s, s in seen
+        if span.start_s - _UNREAD_REACH_S <= video_s <= span.end_s + _UNREAD_REACH_S
+    ]
+    tiny = [
+        (video_s, s) for video_s, s in near if s.panel.bug.clock and is_tiny(height(s.panel.bug.clock.box))
+    ]
+    # Bisection crowds frames together, so each half second counts once.
+    right = {
+        int(2 * video_s)
+        for video_s, s in tiny
+        if s.clock_s is not None and abs(span.shown_s(video_s) - s.clock_s) <= BAND_S
+    }
+    return len(right) >= _LEGIBLE * len({int(2 * video_s) for video_s, _ in tiny})
+
+
 def _trusted_scores(seen: list[tuple[float, Sighting]]) -> list[SeenScore]:
-    """A caption with no clock may recall the first leg or half time, so it has to fit the scorebug's scores."""
+    """A caption with no clock may recall the first leg or half time, so it must fit the scorebug's scores."""
     scored = [(SeenScore(video_s, s.score), s.panel.bug.clock is not None) for video_s, s in seen if s.score]
     counts = Counter(timed for _, timed in scored)
     if counts[True] < counts[False] / 4:

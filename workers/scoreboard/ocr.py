@@ -54,7 +54,7 @@ def _lookalikes() -> dict[int, list[int]]:
 
 def _run(job: str, rgb: Pixels, width: int, height: int) -> NDArray[np.float32]:
     shrinks = height < rgb.shape[0]
-    resized = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+    resized = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
     blob = cv2.dnn.blobFromImage(resized, 1 / 127.5, mean=(127.5, 127.5, 127.5), swapRB=True)
     return _model(job).run(None, {"x": blob})[0][0]
 

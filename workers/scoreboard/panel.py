@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ _PRINT_HEIGHT = 20
 # a 0 into an 8 changes a whole stroke, by 0.5 or more.
 _UNCHANGED = 0.25
 _SAME_NAME = 0.9  # correlation of two prints that needs no reading; other names in one style reach 0.8
+_LIKE_NAME = 0.7
 _SOME_NAME = 0.15  # below this there is nothing worth reading
 _REMEMBERED_SCORES = 12
 
@@ -52,6 +54,23 @@ def _correlation(one: Print, other: Print) -> float:
     return float((one * other).sum() / max(1e-6, np.linalg.norm(one) * np.linalg.norm(other)))
 
 
+class _Name(NamedTuple):
+    box: Box
+    print: Print
+    texts: set[str]  # none in a script that the recogniser lacks
+
+
+class _Look(NamedTuple):
+    name: _Name
+    rgb: Pixels
+    likeness: float
+
+
+def _reads_right(look: _Look) -> bool:
+    text = read_text(look.rgb)
+    return any(same_print(text, known) for known in look.name.texts)
+
+
 class Panel:
     def __init__(self, bug: Scorebug, rgb: Pixels) -> None:
         self.bug = bug
@@ -59,7 +78,11 @@ class Panel:
         names = bug.score.teams if bug.score else None
         self.teams: Teams | None = (names[0].text, names[1].text) if names else None
         self._names = [
-            (name.box, _print(cut(rgb, name.box)), {name.text, read_text(cut(rgb, name.box))})
+            _Name(
+                name.box,
+                _print(cut(rgb, name.box)),
+                {name.text, read_text(cut(rgb, name.box))} if name.text else set(),
+            )
             for name in names or ()
         ]
         self._clock_box = _roomy(rgb, bug.clock) if bug.clock else None
@@ -78,25 +101,39 @@ class Panel:
 
     def read(self, frame: Frame) -> Sighting | None:
         """None when this scorebug, with these teams, is not on screen."""
-        if frame.size != self.size or not all(self._shows_name(frame, *name) for name in self._names):
+        if frame.size != self.size or not self._shows_teams(frame):
             return None
-        clock_s = (
-            read_clock(frame.crop(self._clock_box), known_place=bool(self._names))
-            if self._clock_box
-            else None
-        )
+        clock_s = self._clock_s(frame)
         score = self._score(frame) if self.bug.score else None
         if not self._names and clock_s is None:
             return None
         return Sighting(self, clock_s, score, self._added_s(frame, clock_s))
 
-    def _shows_name(self, frame: Frame, box: Box, known: Print, texts: set[str]) -> bool:
-        rgb = frame.crop(box)
-        likeness = _correlation(_print(rgb), known)
-        if not _SOME_NAME < likeness < _SAME_NAME:
-            return likeness >= _SAME_NAME
-        text = read_text(rgb)  # a see-through panel changes with what is behind it
-        return any(same_print(text, known_text) for known_text in texts)
+    def _clock_s(self, frame: Frame) -> int | None:
+        if not self.bug.clock or not self._clock_box:
+            return None
+        known_place = bool(self._names)
+        shown_s = read_clock(frame.crop(self.bug.clock.box), known_place=known_place)
+        if shown_s is not None and shown_s >= 600:
+            return shown_s
+        # 10:00 may have outgrown the box of 9:59.
+        wider_s = read_clock(frame.crop(self._clock_box), known_place=known_place)
+        return wider_s if shown_s is None or (wider_s and (wider_s - shown_s) % 600 == 0) else shown_s
+
+    def _shows_teams(self, frame: Frame) -> bool:
+        """Another game has two other teams, so one name has to be certain and the other only look right."""
+        crops = [frame.crop(name.box) for name in self._names]
+        looks = [
+            _Look(name, rgb, _correlation(_print(rgb), name.print))
+            for name, rgb in zip(self._names, crops, strict=True)
+        ]
+        if not any(name.texts for name in self._names):
+            return all(look.likeness >= _LIKE_NAME for look in looks)
+        looks = [look for look in looks if look.name.texts]
+        if all(look.likeness >= _LIKE_NAME for look in looks):
+            return any(look.likeness >= _SAME_NAME for look in looks) or any(map(_reads_right, looks))
+        # A see-through panel changes with what is behind it.
+        return all(look.likeness > _SOME_NAME for look in looks) and all(map(_reads_right, looks))
 
     @cached_property
     def _score_area(self) -> Box:
@@ -134,7 +171,7 @@ class Panel:
             return None
         if self._added_box and (added_s := read_clock(frame.crop(self._added_box))) is not None:
             return added_s
-        # Most scorebugs have no second clock, so look only in the 2nd, 4th, 8th… frame that shows this minute.
+        # Few scorebugs have a second clock, so look only in the 2nd, 4th, 8th… frame with this time.
         self._times_shown[clock_s] += 1
         if self._times_shown[clock_s] < 2 or self._times_shown[clock_s].bit_count() > 1:
             return None

@@ -1,13 +1,13 @@
 """The clock and score of a video."""
 
+from collections import Counter
 from itertools import chain, pairwise
 from typing import Literal
 
 from workers.progress import Progress, no_progress, part_of
-from workers.scoreboard.fit import Reading, keeps_time
+from workers.scoreboard.fit import BAND_S, Reading, keeps_time
 from workers.scoreboard.game import Track, own_game, summary
 from workers.scoreboard.panel import Sighting
-from workers.scoreboard.result import SCOREBOARD_VERSION as SCOREBOARD_VERSION
 from workers.scoreboard.result import Scoreboard
 from workers.scoreboard.sampling import Sampler, unsettled
 from workers.scoreboard.scorebug import COMPLETE
@@ -21,6 +21,8 @@ Method = Literal["default", "paper"]
 # Frames that bisection may read, for each of the evenly spread ones and in any case. It is reached only
 # where the clock never settles, as in a long video that is sped up.
 _EXTRA_FRAMES = 2, 300
+_GLIMPSE_S = 3
+_LONGEST_WAIT_S = 150  # for a new score; any longer is half time
 _SHORT_CLIP_STEP_S = 3  # with frames this close, every edge of the scorebug is worth finding exactly
 
 
@@ -93,8 +95,13 @@ def _next_frames(track: Track, sampler: Sampler) -> set[float]:
     scores = [(video_s, seen.score if seen else None) for video_s, seen in track]
     presence = [(video_s, True if seen else None) for video_s, seen in track]
 
+    frames_showing = Counter(shown_s for _, shown_s in (*clocks, *added))
+
     def in_step(earlier: tuple[float, int], later: tuple[float, int]) -> bool:
-        return keeps_time(Reading(*earlier), Reading(*later))
+        unproven_stop = (
+            earlier[1] == later[1] and later[0] - earlier[0] > BAND_S and frames_showing[later[1]] < 5
+        )
+        return keeps_time(Reading(*earlier), Reading(*later)) and not unproven_stop
 
     changes: set[Span] = {
         *unsettled(clocks, in_step),
@@ -102,8 +109,17 @@ def _next_frames(track: Track, sampler: Sampler) -> set[float]:
         *unsettled(scores, lambda earlier, later: earlier[1] == later[1]),
     }
     absences = unsettled(presence, lambda earlier, later: later[0] - earlier[0] < 2.5 * sampler.step_s)
+    # Between a goal and its replay the scorebug may be back for only a few seconds.
+    scored = [(video_s, score) for video_s, score in scores if score]
+    waits = [
+        Span(a_s, b_s) for (a_s, a), (b_s, b) in pairwise(scored) if a != b and b_s - a_s < _LONGEST_WAIT_S
+    ]
+    gaps = (
+        Span(start_s, end_s) for (start_s, _), (end_s, _) in pairwise(track) if end_s - start_s > _GLIMPSE_S
+    )
+    unwatched = [gap for gap in gaps if any(map(gap.overlaps, waits))]
     in_short_clip = sampler.step_s < _SHORT_CLIP_STEP_S
     return {
         *chain.from_iterable(sampler.within(gap, exactly=True) for gap in changes),
-        *chain.from_iterable(sampler.within(gap, exactly=in_short_clip) for gap in absences),
+        *chain.from_iterable(sampler.within(gap, exactly=in_short_clip) for gap in (*absences, *unwatched)),
     }

@@ -66,7 +66,7 @@ def unsettled(
     track: Sequence[tuple[float, Value | None]],
     agree: Callable[[tuple[float, Value], tuple[float, Value]], bool],
 ) -> Iterator[Span]:
-    """The gaps between frames in which a value began, ended or changed. None is a frame that did not show it."""
+    """The gaps between frames in which a value began, ended or changed. None is a frame without it."""
     known = [(index, (video_s, value)) for index, (video_s, value) in enumerate(track) if value is not None]
     if not known:
         return

@@ -17,6 +17,7 @@ from workers.scoreboard.boxes import (
     middle_x,
     middle_y,
     share_inside,
+    shifted,
     size_of,
     width,
 )
@@ -154,6 +155,19 @@ def _flanking(box: Box, names: list[Word]) -> Names | None:
     return (left[0], right[0]) if left and right and _same_size(left[0].box, right[0].box) else None
 
 
+def _one_name(rgb: Pixels, box: Box, words: list[Word]) -> Names | None:
+    """The one name that was found right beside a score, and its mirror image as the other's place."""
+    left, right = _beside(box, [word for word in words if word.kind == "name" and word.text], 1.5)
+    if bool(left) == bool(right):
+        return None
+    name = (left or right)[0]
+    mirrored = shifted(name.box, round(2 * (middle_x(box) - middle_x(name.box))), 0)
+    if mirrored.left < 0 or mirrored.right > rgb.shape[1]:
+        return None
+    unread = Word("name", "", mirrored)
+    return (name, unread) if left else (unread, name)
+
+
 def _opponents(names: list[Word], clocks: list[Box]) -> list[Names]:
     """Names that may be the two teams, likeliest first: next to each other in a row, or one above the other."""
     found = []
@@ -279,7 +293,7 @@ def _best(pairs: list[Marks], teams: Names | None) -> ScoreField | None:
 def _beside_clock(rgb: Pixels, clock: Box, pairs: list[Word], words: list[Word]) -> ScoreField | None:
     """A score between crests, or between names that were not found."""
     for pair in sorted(pairs, key=lambda pair: gap_x(pair.box, clock)):
-        if _near(pair.box, clock) and (field := _pair_in(rgb, pair.box, None)):
+        if _near(pair.box, clock) and (field := _pair_in(rgb, pair.box, _one_name(rgb, pair.box, words))):
             return field
     tall = height(clock)
     marks = _loose_marks(rgb, grown(clock, _CLOCK_REACH * tall, 2.2 * tall, size_of(rgb)), tall, words, ())

@@ -30,7 +30,7 @@ def same_team(one: str, other: str) -> bool:
 
 
 def same_game(one: Teams, other: Teams) -> bool:
-    """Both teams match. Or one does, and the other cannot be compared: unread, or a code beside a full name."""
+    """Both teams match, or one does and the other cannot be compared: unread, or a code and a full name."""
     pairs = list(zip(one, other, strict=True))
     differ = [(a, b) for a, b in pairs if not same_team(a, b)]
     return len(differ) < 2 and all(not (a and b) or (len(a) <= 4) != (len(b) <= 4) for a, b in differ)
