@@ -22,11 +22,12 @@ _NAMES = {
     "reported_period": "period",
     "reported_clock_s": "clock",
     "reported_video_s": "time in the export",
+    "reported_length_s": "length in the export",
     "kickoff_s": "kick-off",
     "from_s": "from",
     "shift_s": "shift",
 }
-_UNREMARKABLE = {"visible": True, "rejected": False, "reported_added": 0}
+_UNREMARKABLE = {"visible": True, "rejected": False, "reported_added": 0, "reported_length_s": 0}
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class Event(OfGame):
     SAID = (
         *("kind", "detail", "side", "player_name", "player_out", "visible", "wants_clip", "tagged_s"),
         *("reported_minute", "reported_added", "reported_period", "reported_clock_s", "reported_video_s"),
-        "rejected",
+        *("reported_length_s", "rejected"),
     )
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="events")
@@ -121,7 +121,10 @@ class Event(OfGame):
         null=True, blank=True, help_text="The running match clock, from a report that gives seconds."
     )
     reported_video_s = models.FloatField(
-        null=True, editable=False, help_text="From a tagging export, which is not exact to the second."
+        null=True, editable=False, help_text="The video time that a table or tagging export gave."
+    )
+    reported_length_s = models.FloatField(
+        default=0, editable=False, help_text="Of an analyst's instance, whose middle is that time."
     )
     rejected = models.BooleanField(default=False, help_text="A person said that this is no event.")
 

@@ -13,6 +13,8 @@ from apps.annotations.models import Change, Event, forget_kinds
 from apps.matches.models import Game, Player
 from apps.matches.services import lock, reprocess
 from workers.errors import InputError
+from workers.reports.claims import instance_window
+from workers.spans import Span
 from workers.timeline import events as timeline
 
 MAX_EVENTS = 2000  # SoccerNet-v2, with every throw-in, has about 220 a game
@@ -142,12 +144,18 @@ def show_claim(event: Event) -> None:
     if (video_s := _said_s(event)) is not None:
         event.video_s = event.window_start_s = event.window_end_s = video_s
         event.confidence, event.needs_review = 1, False
+    elif window := _said_window(event):
+        event.video_s, (event.window_start_s, event.window_end_s) = window.middle_s, window
     if event.reported_minute is not None:
         event.minute, event.added = event.reported_minute, event.reported_added
 
 
 def _said_s(event: Event) -> float | None:
-    return event.reported_video_s if event.tagged_s is None else event.tagged_s
+    return event.reported_video_s if event.tagged_s is None and not _said_window(event) else event.tagged_s
+
+
+def _said_window(event: Event) -> Span | None:
+    return instance_window(event.reported_video_s, event.reported_length_s)
 
 
 def link_players(game: Game, events: Iterable[Event]) -> None:
@@ -198,6 +206,7 @@ def claim_of(event: Event, key: str) -> timeline.Claim:
         kind=event.kind,
         key=key,
         video_s=event.video_s if event.rejected else _said_s(event),
+        window=_said_window(event),
         minute=event.reported_minute,
         added=event.reported_added,
         period=event.reported_period,

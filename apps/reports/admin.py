@@ -78,3 +78,4 @@ class CodeAdmin(MadeElsewhere, ClubOwnedAdmin):
     list_display = ["code", "kind", "side", "club"]
     search_fields = ["code", "club__name"]
     readonly_fields = ["code"]
+    autocomplete_fields = ["team", "rival"]

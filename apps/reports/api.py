@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from apps.accounts.access import ClubRelation, ClubViewSet, require, signed_in
 from apps.accounts.models import Role
-from apps.annotations.models import Event, validate_kind
+from apps.annotations.models import validate_kind
 from apps.footage.serving import file_action
 from apps.matches.models import Game
 from apps.reports import commentary, forms, previews, reading, services
@@ -118,7 +118,12 @@ class ReportFileSerializer(SourceSerializer):
 
 class MeaningSerializer(serializers.Serializer[Any]):
     kind = serializers.CharField(allow_blank=True, validators=[validate_kind], help_text="Empty: ignore it.")
-    side = serializers.ChoiceField(Event.Side.choices, allow_blank=True, default="")
+    side = serializers.ChoiceField(
+        reading.SIDES,
+        allow_blank=True,
+        default="",
+        help_text="In this game. Later games follow its team, unless it is an `always`.",
+    )
 
 
 class ChoicesSerializer(serializers.Serializer[Any]):

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.core.validators import URLValidator
 
-from apps.annotations.models import Event, kind_labels
+from apps.annotations.models import kind_labels
 from apps.matches.models import Game
 from apps.reports import importing, reading, services
 from apps.reports.models import MAX_URL, Import, ReportFile
@@ -63,10 +63,11 @@ class ChoicesForm(forms.Form):
         super().__init__(data)
         self.rows = [row for row in range(reading.MAX_CODES) if f"code-{row}" in data]
         kinds = [(slug, slug) for slug in (IGNORED, *kind_labels())]
+        sides = [(side, side) for side in reading.SIDES]
         for row in self.rows:
             self.fields[f"code-{row}"] = forms.CharField(required=False)
             self.fields[f"kind-{row}"] = forms.ChoiceField(choices=kinds, required=False)
-            self.fields[f"side-{row}"] = forms.ChoiceField(choices=Event.Side.choices, required=False)
+            self.fields[f"side-{row}"] = forms.ChoiceField(choices=sides, required=False)
 
     def codes(self) -> reading.Codes:
         given = (

@@ -81,6 +81,7 @@ def _said_by(incident: Incident) -> Values:
         "reported_period": incident.period,
         "reported_clock_s": incident.clock_s,
         "reported_video_s": incident.video_s,
+        "reported_length_s": incident.length_s,
     }
 
 

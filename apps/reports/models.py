@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Club, ClubOwned
 from apps.annotations.models import Event, KindField
-from apps.matches.models import Game, OfGame, Season
+from apps.matches.models import Game, OfGame, Season, Team
 from workers.timeline.clocks import format_minute
 
 MAX_URL = 2000
@@ -114,7 +114,18 @@ class Code(ClubOwned):
     club = models.ForeignKey(Club, models.CASCADE, related_name="codes")
     code = models.CharField(max_length=200, help_text="Without case, accents or punctuation.")
     kind = KindField(max_length=30, blank=True, help_text="Empty: the code is ignored.")
-    side = models.CharField(max_length=4, choices=Event.Side, blank=True)
+    side = models.CharField(max_length=4, choices=Event.Side, blank=True, help_text="The same in each game.")
+    team = models.ForeignKey(
+        Team, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Or: wherever it plays…"
+    )
+    rival = models.ForeignKey(
+        Team,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="…or whoever plays this one.",
+    )
 
     class Meta:
         ordering = ["club_id", "code"]

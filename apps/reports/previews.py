@@ -37,8 +37,8 @@ class Preview:
 def preview(
     file: ReportFile, game: Game, number: int | None = None, codes: reading.Codes | None = None
 ) -> Preview:
-    parsed = reading.parse(file, game.team_names, codes)
-    mapped = reading.club_codes(game.club_id, codes)
+    parsed = reading.parse(file, game, codes)
+    mapped = reading.codes_for(game, codes)
     unknown = {code for code, _ in parsed.unmapped_codes}
     uses = [
         CodeUse(code, count, mapped.get(reading.code_key(code)), code not in unknown)

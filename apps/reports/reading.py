@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from apps.matches.models import Game
 from apps.reports.models import Code, ReportFile
@@ -13,13 +13,17 @@ from workers.reports.claims import pick_match
 from workers.reports.names import fold
 from workers.reports.reader import read_report
 from workers.reports.sources.tagging import IGNORE
-from workers.timeline.kinds import KINDS
+from workers.timeline.events import Side
 
 MAX_CODES = 300  # a code window with a button for each player of two squads has about a hundred
 
 
+# "Goal for" is the same team's at home and away, so a side is remembered as its team unless it is "always".
+SIDES = ("home", "away", "always_home", "always_away")
+
+
 class Meaning(NamedTuple):
-    """Of an analyst's code. With no kind, the code is ignored."""
+    """Of an analyst's code, in one game. With no kind, the code is ignored."""
 
     kind: str
     side: str = ""
@@ -32,38 +36,46 @@ def code_key(code: str) -> str:
     return fold(code)[: Code._meta.get_field("code").max_length]
 
 
-def club_codes(club_id: int, changes: Codes | None = None) -> dict[str, Meaning]:
+def codes_for(game: Game, changes: Codes | None = None) -> dict[str, Meaning]:
     known: dict[str, Meaning | None] = {
-        row.code: Meaning(row.kind, row.side) for row in Code.objects.filter(club=club_id)
+        row.code: Meaning(row.kind, _side_in(game, row)) for row in Code.objects.filter(club=game.club_id)
     }
     known |= {code_key(code): meaning for code, meaning in (changes or {}).items()}
     return {code: meaning for code, meaning in known.items() if meaning is not None}
 
 
-def remember_codes(club_id: int, changes: Codes) -> None:
+def _side_in(game: Game, code: Code) -> str:
+    if code.side:
+        return f"always_{code.side}"
+    own: dict[int | None, str] = {game.home_id: "home", game.away_id: "away"}
+    other: dict[int | None, str] = {game.home_id: "away", game.away_id: "home"}
+    return own.get(code.team_id) or other.get(code.rival_id, "")
+
+
+def remember_codes(game: Game, changes: Codes) -> None:
+    known = codes_for(game)
+    teams = {"home": (game.home, game.away), "away": (game.away, game.home)}
     for code, meaning in changes.items():
         if meaning is None:
-            Code.objects.filter(club=club_id, code=code_key(code)).delete()
-        else:
-            Code.objects.update_or_create(club_id=club_id, code=code_key(code), defaults=meaning._asdict())
+            Code.objects.filter(club=game.club_id, code=code_key(code)).delete()
+        elif meaning != known.get(code_key(code)):
+            team, rival = teams.get(meaning.side, (None, None))
+            side = "" if team else meaning.side.removeprefix("always_")
+            facts = {"kind": meaning.kind, "side": side, "team": team, "rival": rival}
+            Code.objects.update_or_create(club_id=game.club_id, code=code_key(code), defaults=facts)
 
 
-def parse(file: ReportFile, teams: tuple[str, str] = ("", ""), changes: Codes | None = None) -> result.Report:
-    """Read the file with the club's codes, and with `changes` to them."""
+def parse(file: ReportFile, game: Game | None = None, changes: Codes | None = None) -> result.Report:
+    """For a game, the file is read with its teams, its club's codes, and `changes` to those."""
     if file.status != ReportFile.Status.READY:
         raise InputError(file.error or f"{file} has not been fetched yet.")
-    content, codes = bytes(file.content), club_codes(file.club_id, changes)
-    targets = {code: " ".join(told) if told.kind in KINDS else IGNORE for code, told in codes.items()}
-    parsed = read_report(content, file.name, teams=teams, codes=targets)
-    used = {code_key(tag.code) for tag in parsed.tags}
-    # The reader knows only the pipeline's kinds, so the codes of each other kind are read as "other".
-    for kind in sorted({told.kind for code, told in codes.items() if code in used} - {"", *KINDS}):
-        only = {code: f"other {told.side}" for code, told in codes.items() if told.kind == kind}
-        more = read_report(content, file.name, teams=teams, codes=dict.fromkeys(used, IGNORE) | only)
-        events = [*parsed.matches[0].events, *(replace(event, kind=kind) for event in more.matches[0].events)]
-        events.sort(key=lambda event: event.video_s or 0)
-        parsed = replace(parsed, matches=(replace(parsed.matches[0], events=tuple(events)),))
-    return parsed
+    if game is None:
+        return read_report(bytes(file.content), file.name)
+    codes: result.Codes = {
+        code: result.Coded(kind, cast(Side, side.removeprefix("always_")) or None) if kind else IGNORE
+        for code, (kind, side) in codes_for(game, changes).items()
+    }
+    return read_report(bytes(file.content), file.name, teams=game.team_names, codes=codes)
 
 
 def codes_in(parsed: result.Report) -> list[tuple[str, int]]:
@@ -75,7 +87,7 @@ def codes_in(parsed: result.Report) -> list[tuple[str, int]]:
 
 def key_of(match: result.Match) -> str:
     """The same whichever team is at home, since a match may have been turned round to fit its game."""
-    return "|".join([*sorted([match.home, match.away]), match.date])
+    return "|".join([*sorted([match.home, match.away]), match.date, match.label])
 
 
 def match_for(game: Game, parsed: result.Report, number: int | None = None) -> result.Match:

@@ -27,7 +27,7 @@ MAX_FETCHING = 10  # addresses that a club's editors may have waiting
 def receive(game: Game, name: str, content: bytes) -> ReportFile:
     """Keep a file for its preview. One that is no report is refused."""
     file = ReportFile(club_id=game.club_id, game=game, name=name, content=content)
-    reading.parse(file, game.team_names)
+    reading.parse(file, game)
     _save_among_few(game, file)
     return file
 
@@ -62,11 +62,11 @@ def apply(
     user: User | None = None,
 ) -> Report:
     """Make the game's reported events those of the file's match `number`. The club keeps `codes`."""
-    parsed = reading.parse(file, game.team_names, codes)
+    parsed = reading.parse(file, game, codes)
     match = reading.match_for(game, parsed, number)
     with transaction.atomic():
         report = store(game, file, parsed, match, user)
-        reading.remember_codes(game.club_id, codes or {})
+        reading.remember_codes(game, codes or {})
     return report
 
 
@@ -106,7 +106,7 @@ def store(
 def import_report(game: Game, name: str, content: bytes, user: User | None = None) -> Report:
     """Receive and apply in one step, with no preview."""
     file = ReportFile(club_id=game.club_id, game=game, name=name, content=content)
-    parsed = reading.parse(file, game.team_names)
+    parsed = reading.parse(file, game)
     match = reading.match_for(game, parsed)
     _save_among_few(game, file)
     return store(game, file, parsed, match, user)
@@ -115,7 +115,7 @@ def import_report(game: Game, name: str, content: bytes, user: User | None = Non
 def read_again(report: Report, user: User | None = None) -> Report:
     """Parse the kept file once more, as after an upgrade or a change of codes. Nothing is fetched."""
     game = report.game
-    parsed = reading.parse(report.file, game.team_names)
+    parsed = reading.parse(report.file, game)
     match = reading.match_for(game, parsed, reading.number_of(parsed, report.match_key))
     return store(game, report.file, parsed, match, user)
 

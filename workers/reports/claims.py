@@ -7,6 +7,7 @@ from dataclasses import replace
 from workers.errors import InputError
 from workers.reports.names import fold, likeness
 from workers.reports.result import Incident, Match, Report, opposite
+from workers.spans import Span
 from workers.timeline.events import Claim
 from workers.timeline.kinds import CARDS
 
@@ -111,10 +112,18 @@ def to_claims(match: Match, previous: Sequence[Claim] = ()) -> list[Claim]:
     return [replace(claim, key=keys[new]) for new, claim in enumerate(claims)]
 
 
+def instance_window(middle_s: float | None, length_s: float) -> Span | None:
+    return (
+        Span(middle_s - length_s / 2, middle_s + length_s / 2) if middle_s is not None and length_s else None
+    )
+
+
 def _claim(event: Incident) -> Claim:
+    window = instance_window(event.video_s, event.length_s)
     return Claim(
         event.kind,
-        video_s=event.video_s,
+        video_s=None if window else event.video_s,
+        window=window,
         minute=event.minute,
         added=event.added,
         period=event.period,
@@ -124,8 +133,12 @@ def _claim(event: Incident) -> Claim:
     )
 
 
+def _video_s(claim: Claim) -> float | None:
+    return claim.window.middle_s if claim.window else claim.video_s
+
+
 def _rough_minute(claim: Claim) -> int:
-    return claim.minute + claim.added if claim.minute else int((claim.video_s or 0) // 60)
+    return claim.minute + claim.added if claim.minute else int((_video_s(claim) or 0) // 60)
 
 
 def _distance(new: Claim, old: Claim) -> float | None:
@@ -134,8 +147,8 @@ def _distance(new: Claim, old: Claim) -> float | None:
         return None
     if new.minute is not None and old.minute is not None:
         minutes = abs(new.minute + new.added - old.minute - old.added) + (new.added != old.added) / 2
-    elif new.video_s is not None and old.video_s is not None:
-        minutes = abs(new.video_s - old.video_s) / 60
+    elif (new_s := _video_s(new)) is not None and (old_s := _video_s(old)) is not None:
+        minutes = abs(new_s - old_s) / 60
     else:
         return None
     same_player = fold(new.player) == fold(old.player)

@@ -3,14 +3,13 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
 from workers.errors import InputError
-from workers.reports.result import Skipped, Tag
+from workers.reports.result import Codes, Skipped, Tag
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -50,7 +49,7 @@ class Unclear(Exception):
 
 
 class Document:
-    def __init__(self, data: bytes, name: str, teams: tuple[str, str], codes: Mapping[str, str]) -> None:
+    def __init__(self, data: bytes, name: str, teams: tuple[str, str], codes: Codes) -> None:
         self.data = data
         self.name = name
         self.teams = teams  # home and away as the caller knows them; either may be empty

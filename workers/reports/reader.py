@@ -1,13 +1,12 @@
 """Read a match report of any source, told by its content and never by its name."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
 from workers.errors import InputError
 from workers.reports.document import MAX_BYTES, Document, tidy
-from workers.reports.result import Match, Report
+from workers.reports.result import Codes, Match, Report
 from workers.reports.scores import checked
 from workers.reports.sources import (
     espn,
@@ -57,7 +56,7 @@ _OTHER_FILES = {
 
 
 def read_report(
-    data: bytes, name: str, *, teams: tuple[str, str] = ("", ""), codes: Mapping[str, str] | None = None
+    data: bytes, name: str, *, teams: tuple[str, str] = ("", ""), codes: Codes | None = None
 ) -> Report:
     """Read a report, or raise `InputError` with the cause.
 
@@ -89,9 +88,7 @@ def read_report(
     )
 
 
-def read_report_file(
-    path: Path, *, teams: tuple[str, str] = ("", ""), codes: Mapping[str, str] | None = None
-) -> Report:
+def read_report_file(path: Path, *, teams: tuple[str, str] = ("", ""), codes: Codes | None = None) -> Report:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

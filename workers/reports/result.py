@@ -1,7 +1,8 @@
 """What a report says, in the same shape for every source."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from workers.timeline.events import Side
 
@@ -30,6 +31,17 @@ class Incident:
     clock_s: float | None = None  # the running match clock, where the source gives seconds
     video_s: float | None = None
     staff: bool = False  # a card for a coach
+    length_s: float = 0  # of an analyst's instance: it happened anywhere in that, whose middle is `video_s`
+
+
+class Coded(NamedTuple):
+    """What an analyst's code stands for. The kind may be any, also one that has no spelling here."""
+
+    kind: str
+    side: Side | None = None
+
+
+Codes = Mapping[str, str | Coded]  # as words, a code stands for "goal", "goal home" or "ignore"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@ import pytest
 
 from tests.workers.reports.reading import only_match, read, told
 from workers.errors import InputError
+from workers.reports.claims import to_claims
 from workers.reports.document import MAX_BYTES
+from workers.reports.result import Coded
 
 
 def fbref(scores, *rows):
@@ -251,6 +253,18 @@ def test_tagging_codes_that_are_no_kind_are_listed_and_give_no_event():
     assert report.unmapped_codes == (("Tiro A", 2), ("GOAL MOMENTUM", 1))
     assert "Tiro A (2)" in report.warnings[0]
     assert len(report.skipped) == 1
+
+
+def test_an_instance_claims_its_whole_stretch_and_is_known_again_when_it_is_trimmed():
+    (claim,) = to_claims(read(tagging((-4, 30, "Goal"))).matches[0])
+    assert (claim.video_s, claim.window) == (None, (0, 30))
+    trimmed = read(tagging((10, 25, "Goal Home"))).matches[0]
+    assert to_claims(trimmed, [claim])[0].key == claim.key
+
+
+def test_a_code_may_stand_for_a_kind_that_has_no_spelling():
+    report = read(tagging((1, 2, "Lateral")), codes={"lateral": Coded("throw_in", "away")})
+    assert told(report.matches[0]) == ["throw_in away"]
 
 
 def test_a_mapping_gives_codes_a_kind_and_side_or_sets_them_aside():

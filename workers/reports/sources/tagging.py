@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from workers.reports.document import Document, tidy
 from workers.reports.names import fold, side_of
-from workers.reports.result import Incident, Match, Tag
+from workers.reports.result import Coded, Incident, Match, Tag
 from workers.reports.words import Meaning, meaning
+from workers.spans import Span
+from workers.timeline.events import Side
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -28,10 +30,12 @@ def read(document: Document) -> list[Match]:
     events = []
     for tag in document.tags:
         target = mapping.get(fold(tag.code))
-        if target is not None and fold(target) in ("", IGNORE):
+        if isinstance(target, Coded):
+            events.append(_incident(document, tag, Meaning(target.kind), target.side))
+        elif target is not None and fold(target) in ("", IGNORE):
             continue
-        if event := _incident(document, tag, tag.code if target is None else target):
-            events.append(event)
+        elif understood := _understand(tag.code if target is None else target, document.teams):
+            events.append(_incident(document, tag, *understood))
         elif target is None:
             document.unmapped_codes[tag.code] += 1
         else:
@@ -62,23 +66,29 @@ def _tag(document: Document, instance: "Element") -> Tag | None:
     return Tag(code, start_s, end_s, tuple(labels))
 
 
-def _incident(document: Document, tag: Tag, words: str) -> Incident | None:
-    """The event, when `words` are a kind and nothing else but a side or one of the teams."""
+def _understand(words: str, teams: tuple[str, str]) -> tuple[Meaning, Side | None] | None:
+    """When `words` are a kind and nothing else but a side or one of the teams."""
     parts = words.replace(":", " ").split()
     splits = [(parts[:at], parts[at:]) for at in range(len(parts), 0, -1)] + [
         (parts[at:], parts[:at]) for at in range(1, len(parts))
     ]
     for kind_words, team_words in splits if len(parts) <= 8 else ():
         told: Meaning | None = meaning(" ".join(kind_words))
-        side = side_of(" ".join(team_words), document.teams)
+        side = side_of(" ".join(team_words), teams)
         if told and (side or not team_words):
-            labels = {fold(group): text for group, text in tag.labels}
-            return Incident(
-                told.kind,
-                side=side or side_of(labels.get("team", ""), document.teams),
-                player=labels.get("player", ""),
-                detail=told.detail,
-                # An instance is the key press with some lead and lag, which the export does not state.
-                video_s=max(0.0, (tag.start_s + tag.end_s) / 2),
-            )
+            return told, side
     return None
+
+
+def _incident(document: Document, tag: Tag, told: Meaning, side: Side | None) -> Incident:
+    """An instance is the key press with some lead and lag, which the export does not state."""
+    labels = {fold(group): text for group, text in tag.labels}
+    span = Span(max(0.0, tag.start_s), max(0.0, tag.end_s))
+    return Incident(
+        told.kind,
+        side=side or side_of(labels.get("team", ""), document.teams),
+        player=labels.get("player", ""),
+        detail=told.detail,
+        video_s=span.middle_s,
+        length_s=span.duration_s,
+    )
