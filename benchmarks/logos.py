@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from benchmarks.measure import Targets
 from workers.logos.classifiers.classifier import LogoClassifier, to_spans
@@ -46,6 +47,7 @@ def main() -> None:
     parser.add_argument("--league", type=int, default=7, help="the seed of the wipes")
     parser.add_argument("--pretrained", action="store_true")
     arguments = parser.parse_args()
+    torch.set_num_threads(1)
     choices = SMALL + (PRETRAINED if arguments.pretrained else [])
 
     *games, later = (
@@ -61,7 +63,7 @@ def main() -> None:
         frames[name] = np.stack([frame.rgb(SIZES[name]) for frame in later.frames()])
 
     print(
-        "| Model | Input | Recall | Precision | F1 | Frames/s | Training CPU s | Wipes found, false, missed |"
+        "| Model | Input | Recall | Precision | F1 | Frames/CPU s | Training CPU s | Found, false, missed |"
     )
     print("| --- " * 8 + "|")
     reports = []
@@ -72,7 +74,10 @@ def main() -> None:
                 examples[choice["size"]], Path(out), **{"max_epochs": EPOCHS} | choice
             )
             cpu_s = time.process_time() - started_s
-            chances = LogoClassifier.load(Path(out)).probabilities(frames[choice["size"]])
+            classifier = LogoClassifier.load(Path(out))
+        started_s = time.process_time()
+        chances = classifier.probabilities(frames[choice["size"]])
+        frames_per_s = len(chances) / (time.process_time() - started_s)  # a busy machine does not lower this
         truth, found = later.truth.shots.logos, to_spans(chances, later.frame_times_s)
         hits = len(match(truth, found, TOLERANCE_S))
         wipes = Counts(hits, len(found) - hits, len(truth) - hits)
@@ -82,7 +87,7 @@ def main() -> None:
         reports.append((report, wipes))
         print(
             f"| {report.model}{extras} | {report.input} "
-            f"| {report.recall:.3f} | {report.precision:.3f} | {report.f1:.3f} | {report.frames_per_s:,.0f} "
+            f"| {report.recall:.3f} | {report.precision:.3f} | {report.f1:.3f} | {frames_per_s:,.0f} "
             f"| {cpu_s:.0f} | {wipes.found}, {wipes.false}, {wipes.missed} |",
             flush=True,
         )

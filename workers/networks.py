@@ -60,7 +60,7 @@ def write_weights(weights: Weights, path: Path) -> None:
         with written_atomically(path) as partial:
             partial.write_bytes(save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}))
     except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another folder.") from error
+        raise InputError(f"{path} cannot be written ({error.strerror}). Check that folder.") from error
 
 
 def make_room(path: Path) -> None:

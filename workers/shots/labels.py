@@ -167,8 +167,11 @@ def _half_in_untrimmed(video: Path) -> Span:
 
 
 def _read_list(path: Path) -> Shots:
+    content = _read_text(path)
+    if not content.strip():
+        raise InputError(f"{path} is empty. If the video has no shot changes, write '# none' in it.")
     changes = []
-    for number, line in enumerate(_read_text(path).splitlines(), 1):
+    for number, line in enumerate(content.splitlines(), 1):
         try:
             if text := line.partition("#")[0].strip().strip(",; \t"):
                 changes.append(_change(text))

@@ -104,7 +104,8 @@ def test_a_list_of_times_reads_the_same_however_it_is_typed(tmp_path, content):
         ("logo", "line 1: a cut takes one time"),
         ("9 8 logo", "ends before it starts"),
         ("soon", "line 1: .*soon"),
-        ("-4", "line 1"),
+        ("-4", "line 1: .*before the video"),
+        ("\n", "is empty"),
         (LIST.encode("utf-16"), "Save it as UTF-8"),
     ],
 )

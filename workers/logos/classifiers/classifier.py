@@ -31,7 +31,7 @@ _MAX_WIPE_S = 3.0  # a graphic that stays longer is a title or an advert
 
 class LogoClassifier:
     def __init__(self, network: LogoNetwork) -> None:
-        self._network = network.to(best_device(), memory_format=torch.channels_last).eval()
+        self._network = network.to(best_device()).eval()
 
     @classmethod
     def load(cls, folder: Path) -> "LogoClassifier":

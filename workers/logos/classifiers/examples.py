@@ -69,9 +69,9 @@ def examples_from_video(
     times_s = source.frame_times_s
     wipes = [times_s[slice(*np.searchsorted(times_s, np.subtract(span, SAME_FRAME_S)))] for span in logos]
     wipes = [wipe for wipe in wipes if len(wipe)]
-    wipes = [
-        _thin(wipes[index], _FRAMES_PER_WIPE) for index in _thin(np.arange(len(wipes)), _WIPES_PER_VIDEO)
-    ]
+    # Taken in pairs, since the wipe that closes a replay may differ from the one that opens it.
+    firsts = _thin(np.arange(0, len(wipes), 2), _WIPES_PER_VIDEO // 2)
+    wipes = [_thin(wipe, _FRAMES_PER_WIPE) for first in firsts for wipe in wipes[first : first + 2]]
 
     wanted = max(_BACKGROUND_PER_LOGO_FRAME * sum(map(len, wipes)), _MIN_BACKGROUND_FRAMES)
     clear_s = _away_from(logos, source.keyframe_times_s)  # these cost one decode each

@@ -91,14 +91,14 @@ def build_pretrained(design: Design, backbone: str) -> LogoNetwork:
             raise InputError(f"{backbone} is not a VGG16 without batch normalisation. Give one.") from error
         return _on_vgg16(design, layers)
 
-    from transformers import ResNetConfig, ResNetModel
+    from transformers import ResNetConfig, ResNetForImageClassification
 
     not_resnet = InputError(f"{backbone} is not a transformers ResNet with safetensors weights. Give one.")
     try:
         settings, _ = ResNetConfig.get_config_dict(folder)
         if settings.get("model_type") != "resnet":
             raise not_resnet
-        resnet = ResNetModel.from_pretrained(folder, use_safetensors=True)
+        resnet = ResNetForImageClassification.from_pretrained(folder, use_safetensors=True).resnet
     except (OSError, RuntimeError, SafetensorError) as error:
         raise not_resnet from error
     settings = {name: value for name, value in settings.items() if "label" not in name and name[0] != "_"}

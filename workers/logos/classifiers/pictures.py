@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from io import FileIO
 from itertools import groupby, pairwise
 from pathlib import Path, PurePosixPath
 from statistics import median
@@ -82,7 +83,7 @@ def _files(path: Path, name: str) -> Iterator[list[_File]]:
             _File(
                 PurePosixPath(file.relative_to(path).as_posix()),
                 file.stat().st_size,
-                partial(file.open, "rb"),
+                partial(FileIO, file),
             )
             for file in path.rglob("*")
             if file.is_file()

@@ -108,7 +108,7 @@ def train_logo_classifier(
         design = Design(architecture, size, colour)
         backbone = backbone or BACKBONES.get(architecture, "")
         network = build_pretrained(design, backbone) if backbone else build(design)
-        network.to(best_device(), memory_format=torch.channels_last)
+        network.to(best_device())
         epochs, network_share = 0, 0.0
         if architecture != "svm-vgg16":
             network_share = 0.95
@@ -225,7 +225,7 @@ def _fit_svm(
     known = scaler.fit_transform(_features(network, training.pictures, part_of(progress, 0, 0.6)))
     unseen = scaler.transform(_features(network, validation.pictures, part_of(progress, 0.6, 0.8)))
     grid = list(product(_SVM_REGULARISATION, _SVM_LEARNING_RATES))
-    machines = []
+    machines: list[SGDClassifier] = []
     for regularisation, rate in grid:
         progress(0.8 + 0.2 * len(machines) / len(grid))
         machine = SGDClassifier(

@@ -37,7 +37,9 @@ def load_network(name: str | Path) -> TransNetV2:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         converted = user_cache_path("touchline") / "transnet" / digest / WEIGHTS_FILE
-        path = converted if converted.exists() else convert(path, converted.parent)
+        if not converted.exists():
+            save_network(_network_from(_read_pth(path), path), converted)
+        path = converted
     return _network_from(read_weights(path), path)
 
 

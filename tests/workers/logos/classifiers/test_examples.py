@@ -25,6 +25,13 @@ def test_a_video_gives_whole_wipes_and_background_with_no_logo_in_it():
     assert background.max() < 128
 
 
+def test_of_many_wipes_both_opening_and_closing_ones_are_taken():
+    video, logos = broadcast(wipes=23, shot_frames=2)
+    logos[1::2] = [Span(logo.middle_s, logo.end_s) for logo in logos[1::2]]
+    lengths = [len(group) for group in examples_from_video(video, logos, (48, 27)).logo]
+    assert (lengths.count(8), lengths.count(4)) == (6, 5)
+
+
 @given(st.integers(3, 40), st.integers(3, 40), st.integers(0, 99))
 def test_each_group_lands_whole_in_one_part_of_the_split(wipes, stretches, seed):
     training, validation, test = parts = split(Examples(numbered(wipes), numbered(stretches)), seed)[:3]
