@@ -19,7 +19,7 @@ from apps.accounts.models import Club
 from apps.annotations.models import Event, forget_kinds, kinds
 from apps.annotations.services import MAX_EVENTS, show_claim
 from apps.datasets.models import ImportedGame
-from apps.footage.jobs import _FACTS
+from apps.footage.jobs import FACTS
 from apps.footage.models import Video
 from apps.matches.models import Game, Period
 from apps.matches.services import lock, season_named, team_named
@@ -174,7 +174,7 @@ class _Importer:
                 size=half.path.stat().st_size,
                 status=Video.Status.READY,
                 start_s=start_s,
-                **{fact: getattr(info, fact) for fact in _FACTS},
+                **{fact: getattr(info, fact) for fact in FACTS},
             )
             self._link(video.path, half.path)
             end_s = min(half.kickoff_s + (half.duration_s or info.duration_s), info.duration_s)

@@ -4,7 +4,7 @@ from apps.jobs.kinds import job_kind
 from workers.errors import InputError
 from workers.progress import Stages
 
-_FACTS = ["duration_s", "width", "height", "fps", "codec", "mime_type", "browser_playable", "player_offset_s"]
+FACTS = ["duration_s", "width", "height", "fps", "codec", "mime_type", "browser_playable", "player_offset_s"]
 
 
 @job_kind("probe", "Checking a file", "default")
@@ -20,5 +20,5 @@ def check_video(video_id: int, stages: Stages) -> None:
         services.record_check(video, status=Video.Status.FAILED, error=str(error))
     else:
         services.record_check(
-            video, status=Video.Status.READY, **{fact: getattr(info, fact) for fact in _FACTS}
+            video, status=Video.Status.READY, **{fact: getattr(info, fact) for fact in FACTS}
         )
