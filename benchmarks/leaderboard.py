@@ -5,6 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from benchmarks.measure import SAMPLES, Targets
 from tests.live import Api, Platform, running
 from workers.scoring.writing import write_labels, write_predictions
@@ -30,19 +32,27 @@ def upload_to_rank_s(api: Api, slug: str, predictions: Path) -> float:
         reply = api.post("submissions/", data={"benchmark": slug, "method": "Timed"}, files={"file": file})
     address = f"submissions/{reply.json()['id']}/"
     while (status := api.get(address).json()["status"]) == "scoring":
-        time.sleep(0.1)
+        time.sleep(0.2)
     [row] = api.get(f"benchmarks/{slug}/board/").json()["rows"]
     assert (status, row["submission"], row["rank"]) == ("scored", reply.json()["id"], 1)
     assert all(figure["low"] < figure["high"] for figure in row["scores"].values())
     return time.perf_counter() - started
 
 
+def cpu_s(platform: Platform) -> float:
+    processes = psutil.Process(platform.process.pid).children(recursive=True)
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
 def time_case(platform: Platform, api: Api, folder: Path, targets: Targets) -> None:
     slug = folder.name
     platform.run(_CREATE.format(labels=str(folder / "labels.zip"), slug=slug))
     api.create("entrants/", benchmark=slug, name="Timed")
+    upload_to_rank_s(api, slug, folder / "predictions.zip")  # not timed: the workers may still be starting
+    before_s = cpu_s(platform)
     times_s = [upload_to_rank_s(api, slug, folder / "predictions.zip") for _ in range(RUNS)]
-    print(f"{slug}: {', '.join(f'{seconds:.2f}' for seconds in times_s)} s")
+    print(f"{slug}: {', '.join(f'{seconds:.2f}' for seconds in times_s)} s wall")
+    print(f"  CPU of server and workers: {(cpu_s(platform) - before_s) / RUNS:.2f} s a submission")
     targets.at_most("  median seconds from upload to rank", statistics.median(times_s), TARGET_S)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from workers.scoring.metrics import Score, over_tolerances
 from workers.scoring.spots import Floats
@@ -44,7 +45,8 @@ def resample(score: Score, seed: int = 0) -> Floats | None:
     weights = np.random.RandomState(seed).multinomial(games, np.full(games, 1 / games), RESAMPLES)
     labelled = np.bincount(labels.game * classes + labels.label, minlength=games * classes)
     present = weights @ labelled.reshape(games, classes) > 0
-    per_class = over_tolerances(score.outcome.resampled(weights.astype(np.float32)))
+    with threadpool_limits(1, "blas"):  # on busy cores, its threads spin ten times longer than they work
+        per_class = over_tolerances(score.outcome.resampled(weights.astype(np.float32)))
     return np.where(present, per_class, over_tolerances(score.ap)).mean(axis=1)
 
 

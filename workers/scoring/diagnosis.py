@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workers.scoring.matching import LANE, Line, Matcher, within
-from workers.scoring.official import THRESHOLDS, Matches, interpolated_precision
+from workers.scoring.official import THRESHOLDS, Matches
 from workers.scoring.spots import Flags, Ints
 
 MISTIMED_WITHIN_S = 30  # beyond the window; further off, a prediction is about something else
@@ -41,17 +41,13 @@ class Errors:
 
 def curves(matches: Matches) -> dict[str, Curve]:
     true, kept, labelled = matches.counts()
-    levels = interpolated_precision(true, kept, labelled)[:, -1]
     result = {}
     for label, name in enumerate(matches.classes):
         steps = np.flatnonzero(kept[:, 0, label])
         hits = true[steps, -1, label]
-        result[name] = Curve(
-            THRESHOLDS[steps].tolist(),
-            (hits / kept[steps, 0, label]).tolist(),
-            (hits / max(labelled[label], 1)).tolist(),
-            levels[:, label].tolist(),
-        )
+        precision, recall = hits / kept[steps, 0, label], hits / max(labelled[label], 1)
+        interpolated = [float(precision[recall >= level / 10].max(initial=0)) for level in range(11)]
+        result[name] = Curve(THRESHOLDS[steps].tolist(), precision.tolist(), recall.tolist(), interpolated)
     return result
 
 

@@ -9,7 +9,6 @@ from workers.scoring.matching import LANE, Line, Matcher, framed
 from workers.scoring.spots import Flags, Floats, Ints, Spots
 
 THRESHOLDS = np.linspace(0, 1, 200)
-RECALL_LEVELS = np.arange(11) / 10
 
 
 class Matches:
@@ -38,14 +37,14 @@ class Matches:
 
     def average_precision(self) -> Floats:
         """[tolerance, class]"""
-        return interpolated_precision(*self.counts()).mean(axis=0)
+        return _eleven_point(*self.counts())
 
     def by_visibility(self) -> tuple[Floats, Floats]:
         """Average precision [tolerance, class] of the visible events, and of the unshown."""
         classes = len(self.classes)
         predicted = self.predictions.label + classes * ~_lies_by_visible(self.predictions, self.labels)
         labelled = self.labels.label + classes * ~self.labels.visible
-        both = interpolated_precision(*self._counts(predicted, labelled, 2 * classes)).mean(axis=0)
+        both = _eleven_point(*self._counts(predicted, labelled, 2 * classes))
         return both[:, :classes], both[:, classes:]
 
     def resampled(self, weights: NDArray[np.float32]) -> Floats:
@@ -56,17 +55,15 @@ class Matches:
             # A threshold that no hit just passes keeps the hits of the next one up and more misses: skip it.
             hits = [hit[self.predictions.label[hit] == label] for hit in self.hits]
             steps = np.unique(np.concatenate([[0], *(self.step[hit] for hit in hits)]))
-            kept, *found = (
-                _passing(self.step[chosen], self.predictions.game[chosen], self.games)[steps].astype(
-                    np.float32
-                )
-                for chosen in (rows, *hits)
-            )
-            per_game = np.bincount(self.labels.game[self.labels.label == label], minlength=self.games)
-            kept, labelled = kept @ weights.T, per_game.astype(np.float32) @ weights.T
-            for tolerance, true in enumerate(found):
-                precision = interpolated_precision(true @ weights.T, kept, labelled)
-                result[:, tolerance, label] = precision.mean(axis=0)
+            chosen = (rows, *hits)
+            passing = [_passing(self.step[each], self.predictions.game[each], self.games) for each in chosen]
+            per_game = np.stack(passing, axis=1)[steps].astype(
+                np.float32
+            )  # [threshold, kept then hits, game]
+            counts = (per_game.reshape(-1, self.games) @ weights.T).reshape(len(steps), len(chosen), -1)
+            labelled = np.bincount(self.labels.game[self.labels.label == label], minlength=self.games)
+            ap = _eleven_point(counts[:, 1:], counts[:, 0], weights @ labelled.astype(np.float32))
+            result[:, :, label] = ap.T
         return result
 
     def _counts(self, predicted: Ints, labelled: Ints, groups: int) -> tuple[Ints, Ints, Ints]:
@@ -74,16 +71,19 @@ class Matches:
         return true, _passing(self.step, predicted, groups)[:, None], np.bincount(labelled, minlength=groups)
 
 
-def interpolated_precision(true: NDArray, kept: NDArray, labelled: NDArray) -> NDArray:
-    """The best precision at or above each recall level, from counts whose first axis is the threshold."""
-    best = true / np.maximum(kept, 1)
-    for step in range(1, len(best)):  # several times faster than np.maximum.accumulate
-        np.maximum(best[step], best[step - 1], out=best[step])
-    # Recall only falls as the threshold rises, so the thresholds that reach a level are the first few.
-    needed = [np.ceil(np.maximum(labelled * level, level > 0) / 10) for level in range(11)]
-    reaching = np.stack([(true >= count).view(np.uint8).sum(axis=0, dtype=np.uint8) for count in needed])
-    reaching[1:] *= labelled > 0
-    return np.take_along_axis(best, np.maximum(reaching, 1) - 1, axis=0) * (reaching > 0)
+def _eleven_point(true: NDArray, kept: NDArray, labelled: NDArray) -> NDArray:
+    """The mean over recall 0, 0.1 … 1 of the best precision at or above it; axis 0 is the threshold.
+
+    Recall only falls as the threshold rises. So whatever a threshold adds to the best precision so far, it
+    adds at each recall level that it still reaches, and at no other.
+    """
+    labelled = np.maximum(labelled, 1)
+    best = total = np.zeros_like(true[0] / labelled)
+    for hits, predictions in zip(true, np.maximum(kept, 1), strict=True):
+        improved = np.maximum(best, hits / predictions)
+        levels = np.floor(10 * np.minimum(hits, labelled) / labelled) + 1
+        best, total = improved, total + (improved - best) * levels
+    return total / 11
 
 
 def _passing(step: Ints, group: Ints, groups: int) -> Ints:

@@ -44,7 +44,7 @@ class _Document(msgspec.Struct):
 
 
 def is_osl(document: object) -> bool:
-    return isinstance(document, dict) and "data" in document
+    return isinstance(document, dict) and document.keys() & {"data", "annotations", "predictions"} == {"data"}
 
 
 def read_osl(document: object) -> tuple[dict[Parts, list[dict]], list[str]]:

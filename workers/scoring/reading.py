@@ -87,7 +87,12 @@ def read_predictions(
         used = {index for indices in fits.values() for index in indices}
         spare = [printable("/".join(game.folder)) for n, game in enumerate(offered) if n not in used]
         for game, indices in fits.items():
-            if len(indices) > 1:
+            if (
+                len(indices) > 1 and len({offered[n].folder for n in indices}) == 1
+            ):  # as by appending to a zip
+                problem = Problem(game, None, "The zip holds the game's file twice.", "Pack it afresh.")
+                findings.misread("repeated games", problem)
+            elif len(indices) > 1:
                 places = " and ".join(printable("/".join(offered[n].folder)) for n in indices[:2])
                 problem = Problem(game, None, f"The game has predictions in both {places}.", "Keep one.")
                 findings.unreadable("repeated games", problem)
@@ -97,7 +102,7 @@ def read_predictions(
             findings.notes.append(f"{archive.name}: games that are not scored were ignored ({len(spare):,}).")
         if only_predicted:
             findings.notes.append(f"Only the predicted games were scored: {len(used):,} of {len(games):,}.")
-        chosen = {game: offered[indices[0]] for game, indices in fits.items() if indices}
+        chosen = {game: offered[indices[-1]] for game, indices in fits.items() if indices}
         return Predictions(*_read(EntryReader(classes, findings, labels=False), chosen))
 
 

@@ -57,6 +57,7 @@ def read(source, games=(GAME,), **options):
         {f"{GAME}/Predictions-v2.json": CONTENT},
         {f"mine/{FILE}".replace("mine/league/2020-2021/", ""): CONTENT},
         {"results_spotting.json": CONTENT},
+        {FILE: '{"data": "test split", ' + CONTENT[1:]},
     ],
 )
 def test_ordinary_packaging_reads_like_the_clean_zip(files):
@@ -89,6 +90,15 @@ def test_a_misspelt_folder_is_suggested_for_a_missing_game():
 def test_two_runs_in_one_zip_are_refused():
     with pytest.raises(InvalidSpots, match=r"both run1/.* and run2/"):
         read(predictions_zip({f"run1/{GAME}": [], f"run2/{GAME}": []}))
+
+
+def test_a_file_appended_twice_is_refused_and_leniently_the_last_counts():
+    source = pack({FILE: '{"predictions": []}'})
+    with zipfile.ZipFile(source, "a") as again, pytest.warns(UserWarning, match="Duplicate"):
+        again.writestr(FILE, CONTENT)
+    with pytest.raises(InvalidSpots, match="twice"):
+        read(source)
+    assert read(source, lenient=True) == EXPECTED
 
 
 def test_only_predicted_scores_the_games_that_have_predictions_and_says_so():
