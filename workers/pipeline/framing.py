@@ -27,7 +27,10 @@ def is_wide(frame: Frame) -> bool:
     if green.mean() < 255 * _MIN_LAWN:
         return False
     hue = int(np.median(hsv[..., 0][green > 0]))
-    grass = green & cv2.inRange(hsv[..., 0], np.array(hue - _HUE_SPREAD), np.array(hue + _HUE_SPREAD))
+    grass = cv2.inRange(
+        hsv, np.array([hue - _HUE_SPREAD, *_GREEN[0][1:]]), np.array([hue + _HUE_SPREAD, 255, 255])
+    )
+    grass = cv2.bitwise_and(grass, green)
     # Lines are closed over, and specks of green in the crowd are opened away.
     lawn = cv2.morphologyEx(cv2.medianBlur(grass, 5), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     outlines, _ = cv2.findContours(lawn, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -36,7 +39,7 @@ def is_wide(frame: Frame) -> bool:
         return False
     pitch = np.zeros_like(lawn)
     cv2.fillConvexPoly(pitch, cv2.convexHull(np.vstack(patches)), (255,))
-    bodies = cv2.morphologyEx(~lawn & pitch, cv2.MORPH_OPEN, _BODY, borderValue=(0,))
+    bodies = cv2.morphologyEx(cv2.subtract(pitch, lawn), cv2.MORPH_OPEN, _BODY, borderValue=(0,))
     _, _, stats, _ = cv2.connectedComponentsWithStats(bodies)
     # A caption, a goal or a shadow is much wider than it is tall.
     upright = sum(area for _, _, width, height, area in stats[1:].tolist() if width < 2 * height)

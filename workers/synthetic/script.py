@@ -168,7 +168,7 @@ class Script:
 
     def _period(self, incidents: list[str]) -> None:
         number = len(self.periods) + 1
-        length_s = 60 * self.recipe.period_minutes[number - 1]
+        length_s = 60.0 * self.recipe.period_minutes[number - 1]
         length_s += self._between(0.02, 0.07) * length_s
         self._stretch_start_s = self.now_s
         self._kickoff_s = kickoff_s = self.now_s - (self.recipe.late_join_s if number == 1 else 0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from workers.spans import Span
 from workers.timeline.clocks import format_time
-from workers.timeline.evidence import Evidence, Shot
+from workers.timeline.evidence import Evidence, Pause, Shot
 
 HOLD_S = 2.5  # from the ball crossing the line to the cut away; 1 to 5 s is usual
 _LONGEST_HOLD_S = 6
@@ -159,7 +159,7 @@ def find_stoppage(evidence: Evidence, window: Span, *, replayed: bool) -> Instan
     The picture does not say why play stopped. So this is sure only of a kind of event that is `replayed`,
     and only when the window has one stoppage, with a replay in it.
     """
-    pauses = []
+    pauses: list[Pause] = []
     for index, shot in enumerate(evidence.takes):
         if (
             shot.span.start_s < window.end_s
