@@ -18,6 +18,7 @@ Samples = NDArray[np.float32]  # channels × time, from -1 to 1
 _RUN_UP_S = 0.5  # decoders need a few packets to settle
 _INTERLEAVE_S = 2.0  # how far sound may be stored from the pictures that it goes with
 _STRAY_PACKETS = 50  # one damaged stamp is shared by several packets, and must not end the reading
+_MIXABLE_CHANNELS = 8  # more are a mixing desk's separate feeds, and no layout says how to blend them
 _BLOCK_S = 1.0
 # Stamps are rounded to a millisecond or jitter by several; a larger step is lost sound or a drifting clock.
 _SLIP_S = 0.015
@@ -81,6 +82,8 @@ def _decoded(
     resampler, kind, converted_s = None, None, 0.0
     expected_s = None
     for start_s, block in _gathered(packets):
+        if block.layout.nb_channels > _MIXABLE_CHANNELS:
+            block = _first_pair(block)
         if _kind(block) != kind or expected_s is None or abs(start_s - expected_s) > _SLIP_S:
             resampler = av.AudioResampler("fltp", "mono" if channels == 1 else "stereo", rate)
             kind, converted_s, expected_s = _kind(block), start_s, start_s
@@ -112,6 +115,14 @@ def _gathered(packets: Iterator[tuple[float, av.Packet]]) -> Iterator[tuple[floa
             time_s += frame.samples / frame.sample_rate
     if block := fifo.read():
         yield start_s, block
+
+
+def _first_pair(block: av.AudioFrame) -> av.AudioFrame:
+    samples = block.to_ndarray()
+    pair = samples[:2] if block.format.is_planar else samples.reshape(block.samples, -1)[:, :2].reshape(1, -1)
+    stereo = av.AudioFrame.from_ndarray(np.ascontiguousarray(pair), block.format.name, "stereo")
+    stereo.sample_rate = block.sample_rate
+    return stereo
 
 
 def _kind(frame: av.AudioFrame) -> tuple[str, str, int]:

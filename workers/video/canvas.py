@@ -15,6 +15,7 @@ from workers.video.picture import UNSPECIFIED, Colours, Orientation, colour_matr
 from workers.video.probe import VideoInfo
 
 _BT709 = Colours(1, 1, 1, full_range=False)
+_SLIVER = 4  # pixels: a gap this thin comes from rounding to even sizes, and gets no black bar
 _SDR_MATRICES = (1, 5, 6)  # BT.709 and the two names of BT.601
 
 
@@ -30,6 +31,12 @@ class Canvas:
         if is_copyable(info):
             return cls(size, info.colours)
         return cls(size, _BT709)
+
+    def at_most(self, side: int) -> "Canvas":
+        if max(self.size) <= side:
+            return self
+        width, height = (max(length * side // max(self.size) // 2 * 2, 2) for length in self.size)
+        return Canvas((width, height), _BT709)
 
     def takes_copies_of(self, info: VideoInfo) -> bool:
         return is_copyable(info) and (info.size, info.colours) == (self.size, self.colours)
@@ -48,8 +55,13 @@ class Canvas:
                 interlaced,
             )
 
-        pictures = (tone_mapped(p, (p.width, p.height)) if needs_tone_mapping(p) else p for p in pictures)
-        for (*_, interlaced), alike in groupby(pictures, kind):
+        def in_ordinary_colours(picture: av.VideoFrame) -> av.VideoFrame:
+            if not needs_tone_mapping(picture):
+                return picture
+            width, height = info.orientation.turn(self._fitted(info.size))
+            return tone_mapped(picture, (width, picture.height if picture.interlaced_frame else height))
+
+        for (*_, interlaced), alike in groupby(map(in_ordinary_colours, pictures), kind):
             first = next(alike)
             graph = self._graph(first, info, interlaced=interlaced)
             for number, picture in enumerate(chain([first], alike, [None])):
@@ -78,10 +90,11 @@ class Canvas:
         return graph
 
     def _fitted(self, size: Size) -> Size:
-        if (size[0] // 2 * 2, size[1] // 2 * 2) == self.size:
-            return self.size
         scale = min(self.size[0] / size[0], self.size[1] / size[1])
-        return max(round(size[0] * scale / 2) * 2, 2), max(round(size[1] * scale / 2) * 2, 2)
+        width, height = (max(round(length * scale / 2) * 2, 2) for length in size)
+        if self.size[0] - width <= _SLIVER and self.size[1] - height <= _SLIVER:
+            return self.size
+        return width, height
 
     def _colour_options(self, picture: av.VideoFrame) -> str:
         out_range = ColorRange.JPEG if self.colours.full_range else ColorRange.MPEG

@@ -111,8 +111,18 @@ class Bits:
         return Field(self.unsigned(), start, self.at)
 
 
-def code_length(value: int) -> int:
-    return 2 * (value + 1).bit_length() - 1
+def code(value: int) -> str:
+    """A number's Exp-Golomb bits."""
+    return f"{value + 1:b}".zfill(2 * (value + 1).bit_length() - 1)
+
+
+def to_bits(payload: bytes) -> str:
+    return "".join(f"{byte:08b}" for byte in payload)
+
+
+def from_bits(bits: str) -> bytes:
+    bits += "0" * (-len(bits) % 8)
+    return int(bits, 2).to_bytes(len(bits) // 8)
 
 
 def rewrite(unit: bytes, changes: dict[Field, int]) -> bytes:
@@ -125,12 +135,10 @@ def rewrite(unit: bytes, changes: dict[Field, int]) -> bytes:
         return unit
     payload = unescape(unit)
     head_size = _SLICE_HEAD_BYTES if unit_type(unit) in (SLICE, IDR_SLICE) else len(payload)
-    head = "".join(f"{byte:08b}" for byte in payload[:head_size])
+    head = to_bits(payload[:head_size])
     for field in sorted(changes, key=lambda field: -field.start):
-        code = f"{changes[field] + 1:0{code_length(changes[field])}b}"
-        head = head[: field.start] + code + head[field.end :]
-    head += "0" * (-len(head) % 8)
-    payload = int(head, 2).to_bytes(len(head) // 8) + payload[head_size:]
+        head = head[: field.start] + code(changes[field]) + head[field.end :]
+    payload = from_bits(head) + payload[head_size:]
     if unit_type(unit) in (SPS, PPS):
         payload = payload.rstrip(b"\0")
     return escape(payload) + (b"" if payload[-1] else b"\3")
@@ -145,6 +153,8 @@ class SequenceSet:
     order_bits: int  # 0 where slices carry no picture order count
     progressive: bool
     size: tuple[int, int]
+    references: int  # frames that later ones may refer to
+    usability_at: int  # the bit where the part for the player (VUI) begins
 
     @classmethod
     def parse(cls, unit: bytes) -> "SequenceSet":
@@ -163,12 +173,22 @@ class SequenceSet:
             bits.read(1), bits.signed(), bits.signed()
             for _ in range(bits.unsigned()):
                 bits.signed()
-        bits.unsigned(), bits.read(1)  # reference frames; gaps allowed
+        references, _gaps_allowed = bits.unsigned(), bits.read(1)
         columns, rows, progressive = bits.unsigned() + 1, bits.unsigned() + 1, bits.read(1)
         bits.read(1 if progressive else 2)
         left, right, top, bottom = [bits.unsigned() for _ in range(4)] if bits.read(1) else (0, 0, 0, 0)
         size = (columns * 16 - 2 * (left + right), (2 - progressive) * (rows * 16 - 2 * (top + bottom)))
-        return cls(unit, own_id, ordinary, frame_number_bits, order_bits, bool(progressive), size)
+        return cls(
+            unit,
+            own_id,
+            ordinary,
+            frame_number_bits,
+            order_bits,
+            bool(progressive),
+            size,
+            references,
+            bits.at,
+        )
 
 
 def _skip_scaling_lists(bits: Bits, count: int) -> None:

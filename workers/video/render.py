@@ -13,6 +13,7 @@ from workers.video.canvas import Canvas
 from workers.video.footage import Footage
 from workers.video.mp4 import write_mp4
 from workers.video.picture import Picture
+from workers.video.probe import MAX_SIDE
 from workers.video.soundtrack import Piece, make_soundtrack
 from workers.video.splice import add_frames
 from workers.video.track import Track
@@ -23,9 +24,17 @@ _PICTURES_DONE, _SOUND_DONE = 0.85, 0.97
 
 
 def render_clip(
-    footage: Footage, segments: Sequence[Span], out: Path, *, progress: Progress = no_progress
+    footage: Footage,
+    segments: Sequence[Span],
+    out: Path,
+    *,
+    max_side: int | None = None,
+    progress: Progress = no_progress,
 ) -> None:
-    """Write the frames that the segments hold, in the order given, as one H.264/AAC MP4."""
+    """Write the frames that the segments hold, in the order given, as one H.264/AAC MP4.
+
+    A picture wider or taller than `max_side` is scaled down to it.
+    """
     _refuse_to_replace(footage, out)
     runs = [run for segment in segments for run in footage.frames_in(segment)]
     if not runs:
@@ -34,7 +43,7 @@ def render_clip(
             "Move its start or end."
         )
     pieces = [(file, file.index.span_of(frames)) for file, frames in runs]
-    canvas = _commonest_canvas(pieces)
+    canvas = _commonest_canvas(pieces).at_most(max_side or MAX_SIDE)
     frame_count = sum(len(frames) for _, frames in runs)
 
     def report() -> None:

@@ -25,7 +25,7 @@ _WHOLE_OPTIONS = {"preset": "veryfast", "crf": "20"}
 _LOST_S = 0.1  # a pause this long may be a container skipping what it could not read
 _KEY_INTERVAL_S = 2  # lets a player seek quickly
 _ENCODER_SET_ID = 1  # cameras use 0, so their slices need no rewriting
-_X264_PROFILES = {"Baseline": "baseline", "Constrained Baseline": "baseline", "Main": "main"}
+_X264_PROFILES = {h264.BASELINE: "baseline", h264.MAIN: "main", h264.HIGH: "high"}
 
 
 def add_frames(
@@ -53,13 +53,27 @@ class _Splicer:
     add: Callable[[int, Coded], None]
 
     def run(self) -> None:
-        done = self.frames.start
-        for key in self._keys() if self.canvas.takes_copies_of(self.info) else []:
+        done, source = self.frames.start, self._copyable_set()
+        for key in self._keys() if source else []:
             first = int(self.reader.index.key_frames[key])
             if first >= done and next(self._whole_groups(key), None):
-                self._encode(range(done, first))
+                self._encode(range(done, first), source)
                 done = first + self._copy(key)
-        self._encode(range(done, self.frames.stop))
+        self._encode(range(done, self.frames.stop), source)
+
+    def _copyable_set(self) -> h264.SequenceSet | None:
+        """The stream's sequence set, if it is one whose pictures can be copied."""
+        if self.canvas.takes_copies_of(self.info):
+            index = self.reader.index
+            key = int(index.keys_for(np.array([self.frames.start]))[0])
+            for _, packet in self.reader.packets(key, index.key_packets[key]):
+                with suppress(h264.Malformed):
+                    sequence = h264.Parser(self.reader.extradata).parse(bytes(packet))[0][0].sequence_set
+                    return sequence if self._fits(sequence) else None
+        return None
+
+    def _fits(self, sequence: h264.SequenceSet) -> bool:
+        return sequence.ordinary and sequence.progressive and sequence.size == self.canvas.size
 
     def _keys(self) -> list[int]:
         own = self.reader.index.packet_frames[self.reader.index.key_packets]
@@ -81,9 +95,7 @@ class _Splicer:
         group: list[tuple[int, Coded]] = []
         with suppress(TrackFull):
             for count, (frame, picture) in enumerate(self._intact(key)):
-                sequence = picture.slices[0].sequence_set
-                fits = sequence.ordinary and sequence.progressive and sequence.size == self.canvas.size
-                if not fits or not first <= frame < self.frames.stop:
+                if not self._fits(picture.slices[0].sequence_set) or not first <= frame < self.frames.stop:
                     return
                 self.admit(picture)
                 group.append((frame, picture))
@@ -114,10 +126,11 @@ class _Splicer:
         times_s = self.reader.index.times_s[first : last + 1].tolist()
         return any(after - before > 1 / self.info.fps + _LOST_S for before, after in pairwise(times_s))
 
-    def _encode(self, frames: range) -> None:
+    def _encode(self, frames: range, beside: h264.SequenceSet | None) -> None:
+        """`beside` is the set of any copied pictures that may come next to these."""
         if not frames:
             return
-        encoder = self._encoder()
+        encoder = self._encoder(beside)
         parser = h264.Parser(encoder.extradata)
         pictures = self.canvas.fit(self.reader.pictures(np.array(frames)), self.info)
         for picture, frame in chain(zip(pictures, frames, strict=True), [(None, 0)]):
@@ -127,7 +140,7 @@ class _Splicer:
                 assert packet.pts is not None
                 self.add(packet.pts, Coded(*parser.parse(bytes(packet))))
 
-    def _encoder(self) -> av.VideoCodecContext:
+    def _encoder(self, beside: h264.SequenceSet | None) -> av.VideoCodecContext:
         encoder = av.CodecContext.create("libx264", "w")
         assert isinstance(encoder, av.VideoCodecContext)
         encoder.width, encoder.height = self.canvas.size
@@ -139,14 +152,16 @@ class _Splicer:
         encoder.thread_type = "FRAME"
         self.canvas.colours.tag(encoder)
         encoder.options = {**_WHOLE_OPTIONS, "x264-params": f"sps-id={_ENCODER_SET_ID}"}
-        if self.canvas.takes_copies_of(self.info):
-            # With the source's profile and reordering, a decoder has nothing to change at a join.
+        if beside:
             source = self.reader.stream.codec_context
             encoder.sample_aspect_ratio = source.sample_aspect_ratio or Fraction(0)
+            # With the same profile and number of references, a decoder has nothing to set up at a join.
+            # x264 needs two references for B-frames, and four for a pyramid of them.
             encoder.options |= _EDGE_OPTIONS | {
-                "profile": _X264_PROFILES.get(source.profile or "", "high"),
-                "bf": "3" if source.reorder_depth else "0",
-                "b-pyramid": "normal" if source.reorder_depth > 1 else "none",
+                "profile": _X264_PROFILES[beside.unit[1]],
+                "bf": "3" if source.reorder_depth and beside.references >= 2 else "0",
+                "b-pyramid": "normal" if source.reorder_depth > 1 and beside.references >= 4 else "none",
+                "x264-params": f"sps-id={_ENCODER_SET_ID}:dpb-size={beside.references}",
             }
         encoder.open()
         return encoder

@@ -7,6 +7,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from workers.video import h264
+from workers.video.buffering import with_one_buffer
 from workers.video.h264 import PictureSet, SequenceSet, Slice
 
 TICKS_PER_S = 120_000  # a whole number for each frame of every common rate, 24000/1001 included
@@ -73,7 +74,9 @@ class Track:
 
     @property
     def header(self) -> bytes:
-        return h264.write_header(self._sequence_sets, self._picture_sets)
+        shown = np.argsort([pts for _, pts, _ in self._samples])
+        reordered = int((shown - np.arange(len(shown))).max())
+        return h264.write_header(with_one_buffer(self._sequence_sets, reordered), self._picture_sets)
 
     def admit(self, picture: Coded) -> None:
         """Make sure that a copied picture can be added, or raise `TrackFull`."""
@@ -130,11 +133,11 @@ class Track:
 
     def _picture_id(self, own: PictureSet, sequence_id: int, spare: int) -> int:
         """A slice can trade its id only for one whose code is as long, give or take whole bytes."""
-        code_bits = h264.code_length(own.id.value) % 8
+        code_bits = len(h264.code(own.id.value)) % 8
         content = (h264.rewrite(own.unit, {own.id: 0, own.sequence_id: 0}), sequence_id, code_bits)
         if content not in self._picture_ids:
             taken = self._picture_ids.values()
-            free = [n for n in range(255) if h264.code_length(n) % 8 == code_bits and n not in taken]
+            free = [n for n in range(255) if len(h264.code(n)) % 8 == code_bits and n not in taken]
             if len(free) <= spare:
                 raise TrackFull
             chosen = own.id.value if own.id.value in free else free[0]

@@ -41,6 +41,9 @@ def assert_well_formed(path):
         zip(header["pic_parameter_set_id"], header["seq_parameter_set_id"][len(sequence_ids) :], strict=True)
     )
     assert set(sequence_of.values()) <= set(sequence_ids)
+    for name in ("level_idc", "max_dec_frame_buffering", "max_num_reorder_frames"):
+        assert header[name] == header[name][:1] * len(sequence_ids) != []
+    assert max(header["max_num_ref_frames"]) <= header["max_dec_frame_buffering"][0]
     assert pictures[0]["idr_pic_id"]
     for picture in pictures:
         assert not {7, 8} & set(picture["nal_unit_type"])
@@ -60,7 +63,9 @@ def syntax_of(path):
     tables = []
     for part in trace.stderr.split("] Packet: "):
         tables.append(defaultdict(list))
-        for name, value in re.findall(r" (nal_unit_type|\w+_set_id|idr_pic_id) +[01]+ = (\d+)", part):
+        for name, value in re.findall(
+            r" (nal_unit_type|\w+_set_id|idr_pic_id|level_idc|max_\w+) +[01]+ = (\d+)", part
+        ):
             tables[-1][name].append(int(value))
     return tables
 
@@ -80,8 +85,24 @@ class _Output(ctypes.Structure):
     ]
 
 
-def decoded_by_openh264(path):
-    """The luma of each picture in time order, from Cisco's decoder with error concealment off."""
+def decoded_by_openh264(path, *, restart_at_idr=False):
+    """The luma of each picture in time order, from Cisco's decoder with error concealment off.
+
+    In any stream with B-frames, it lets an IDR picture overwrite one that is waiting to be shown.
+    Restarting it there gives the true pixels; running it straight through tests the joins.
+    """
+    runs = [[]]
+    with av.open(path) as container:
+        video = container.streams.video[0]
+        start_codes = av.BitStreamFilterContext("h264_mp4toannexb", video)
+        for packet in container.demux(video):
+            if restart_at_idr and packet.is_keyframe:
+                runs.append([])
+            runs[-1] += start_codes.filter(packet) if packet.size else []
+    return [picture for run in runs for picture in _openh264(run)]
+
+
+def _openh264(packets):
     library = ctypes.CDLL(find_library("openh264") or unavailable("libopenh264 is not installed"))
     decoder = POINTER(POINTER(c_void_p))()
     assert library.WelsCreateDecoder(byref(decoder)) == 0
@@ -98,20 +119,11 @@ def decoded_by_openh264(path):
             pictures.append((output.stamp_out, rows[:, : output.width].copy()))
         return output.ready
 
-    def drain():
-        while flush(decoder, planes, byref(output := _Output())) == 0 and keep(output):
-            pass
-
-    with av.open(path) as container:
-        video = container.streams.video[0]
-        start_codes = av.BitStreamFilterContext("h264_mp4toannexb", video)
-        for packet in container.demux(video):
-            if packet.is_keyframe:
-                drain()  # or an IDR picture overwrites those that are waiting, in any stream with B-frames
-            for converted in start_codes.filter(packet) if packet.size else []:
-                output = _Output(stamp_in=converted.pts)
-                assert decode(decoder, bytes(converted), converted.size, planes, byref(output)) == 0
-                keep(output)
-    drain()
+    for packet in packets:
+        output = _Output(stamp_in=packet.pts)
+        assert decode(decoder, bytes(packet), packet.size, planes, byref(output)) == 0
+        keep(output)
+    while flush(decoder, planes, byref(output := _Output())) == 0 and keep(output):
+        pass
     library.WelsDestroyDecoder(decoder)
     return [picture for _, picture in sorted(pictures, key=lambda stamped: stamped[0])]

@@ -26,6 +26,7 @@ KINDS = {
     "plain.mp4": {},
     "baseline.mp4": {"options": f"{H264} -profile:v baseline"},
     "slices-cavlc.mp4": {"options": f"{H264} -x264-params slices=3:cabac=0:cqm=jvt"},
+    "constant-rate.ts": {"options": f"{H264} -b:v 200k -maxrate 200k -bufsize 200k -nal-hrd cbr"},
     "all-intra.mp4": {"options": f"{H264} -g 1"},
     "long-gop.mp4": {"options": f"{H264} -g 1000"},
     "open-gop.mp4": {"options": f"{H264} -x264-params open-gop=1:keyint=23"},
@@ -66,6 +67,7 @@ KINDS = {
     "odd-size.webm": {"options": f"{VP9} -s 193x113", "sound": "-c:a libvorbis", "size": (193, 113)},
     "wide-pixels.mp4": {"options": f"{H264} -vf scale=144:112,setsar=4/3"},
     "mp2.avi": {"options": "-c:v mpeg4 -q:v 3", "sound": "-c:a mp2"},
+    "nine-channels.mkv": {"sound": "-filter_complex [1]asplit=9,amerge=9 -c:a pcm_s24le"},
     "silent.mp4": {"sound": None},
     "surround.mp4": {"sound": "-c:a aac -ac 6 -ar 44100"},
     "second-track-is-default.mp4": {

@@ -1,10 +1,12 @@
 from contextlib import suppress
 
+import av
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.workers.video.fields import code, packed, parameter_sets
 from workers.video import h264
+from workers.video.buffering import with_one_buffer
 
 payloads = st.lists(st.sampled_from([0, 0, 0, 1, 2, 3, 128, 255])).map(lambda values: bytes([*values, 128]))
 
@@ -24,6 +26,17 @@ def test_rewriting_an_id_leaves_the_other_bits(old, new, rest):
     assert h264.rewrite(picture_set(old), {h264.PictureSet.parse(picture_set(old)).id: new}) == picture_set(
         new
     )
+
+
+def test_sets_come_to_ask_for_one_buffer(plain):
+    with av.open(plain) as container:
+        stated = h264.read_header(container.streams.video[0].codec_context.extradata)[1][0]
+    unstated = h264.split_units(parameter_sets(), None)[0]
+    before = h264.SequenceSet.parse(unstated)
+    bare = h264.escape(packed(h264.to_bits(h264.unescape(unstated))[: before.usability_at] + "01"))
+    for unit in with_one_buffer([stated, unstated, bare], reordered=1):
+        assert h264.to_bits(h264.unescape(unit)).rstrip("0").endswith(code(2) + code(16) + "1")
+        assert (unit[3], h264.SequenceSet.parse(unit).size) == (30, before.size)
 
 
 def test_a_header_gives_back_its_sets():
