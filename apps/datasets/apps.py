@@ -9,9 +9,10 @@ class DatasetsConfig(AppConfig):
     verbose_name = "Data sets"
 
     def ready(self) -> None:
-        from apps.datasets.cleanup import delete_exports, delete_jobs
+        from apps.datasets.cleanup import delete_exports, delete_jobs, delete_video_exports
 
         post_delete.connect(delete_exports, self.get_model("ReleasedGame"))
+        post_delete.connect(delete_video_exports, "footage.Video")
         post_delete.connect(delete_files, self.get_model("Export"))
         for model in ("Export", "Import"):
             post_delete.connect(delete_jobs, self.get_model(model))

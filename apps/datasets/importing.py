@@ -18,6 +18,7 @@ from django.db import transaction
 from apps.accounts.models import Club
 from apps.annotations.models import Event, forget_kinds, kinds
 from apps.annotations.services import MAX_EVENTS, show_claim
+from apps.datasets.inserting import insert_events
 from apps.datasets.models import ImportedGame
 from apps.footage.jobs import FACTS
 from apps.footage.models import Video
@@ -226,8 +227,8 @@ class _Importer:
                 self._update(row.game.events.filter(pk=pk).first(), annotation)
         self._remove(row.game, [pk for gone in earlier.values() for pk, _ in gone])
         halves = self._halves_now(row) if new else []
-        events = Event.objects.bulk_create(self._event(row.game_id, each, halves) for each in new)
-        row.annotations = kept + [(event.pk, *each) for event, each in zip(events, new, strict=True)]
+        events = [self._event(row.game_id, each, halves) for each in new]
+        row.annotations = kept + [(pk, *each) for pk, each in zip(insert_events(events), new, strict=True)]
         self.changed |= bool(new)
         if halves and (beyond := sum(e.tagged_s is None and e.reported_clock_s is not None for e in events)):
             self._note(f"Labels past the end of their half's video have no time in it ({beyond}).")

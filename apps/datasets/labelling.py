@@ -22,8 +22,9 @@ from workers.timeline.clocks import Timetable
 from workers.timeline.periods import find_timetable
 
 EVENT_FIELDS = (
-    *("game", "kind", "detail", "side", "visible", "source", "report_key", "edited_fields", "tagged_s"),
+    *("game", "kind", "detail", "side", "visible", "source", "report_key", "tagged_s"),
     *("reported_minute", "reported_added", "reported_period", "reported_clock_s", "reported_video_s"),
+    "reported_length_s",
 )
 EventRow = Any  # a named tuple of EVENT_FIELDS: a release of 500 games reads 110,000
 
@@ -163,7 +164,10 @@ class Labeller:
         from_data_set = event.source == Event.Source.DATASET and not event.report_key
         half = event.reported_period if from_data_set and event.reported_clock_s is not None else None
         if event.tagged_s is not None:
-            return event.tagged_s, None, None if "tagged_s" in event.edited_fields else half
+            in_half = half and self.kickoffs_s.get(half, 0) <= event.tagged_s < self.kickoffs_s.get(
+                half + 1, math.inf
+            )
+            return event.tagged_s, None, half if in_half else None
         if half and half not in self.kickoffs_s:
             raise InputError(f"It has labels of half {half}, and no kick-off for that half.")
         if half:
@@ -176,6 +180,7 @@ class Labeller:
                 "Refine them in the workbench, or include events known only to the minute."
             )
         if (said_s := event.reported_video_s) is not None:
-            return said_s, Span(said_s - 30, said_s + 30), None
+            reach_s = (event.reported_length_s or 60) / 2
+            return said_s, Span(said_s - reach_s, said_s + reach_s), None
         window = self._timetable.window(event.reported_minute, event.reported_added, event.reported_period)
         return (window.middle_s, window, None) if window else None

@@ -43,6 +43,6 @@ def read_folder_name(name: str) -> tuple[date | None, tuple[str, str] | None]:
     played_on = None
     with suppress(ValueError):
         played_on = date.fromisoformat(dated[1])
-    ours = dated[2].endswith(")")  # then "04 - 1860" is part of two names, and no score
+    ours = bool(re.search(r"\(\d+\)$", dated[2]))  # then "04 - 1860" is part of two names, and no score
     found = next(filter(None, (pattern.fullmatch(dated[2]) for pattern in _TEAMS[ours:])), None)
     return played_on, (found[1], found[2]) if found else None
