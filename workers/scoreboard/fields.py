@@ -32,6 +32,7 @@ _RIVAL_WEIGHT = 2  # a view for another value counts this many times against
 _FLAT = 24  # a crop with fewer grey levels than this between its extremes holds no text
 _DIGITS_APART = 0.58  # of the crop's height: digits further apart than this are two numbers
 
+_BLURRED_DIGITS = str.maketrans("DTZJSB", "012358")
 _CLOCK = re.compile(r"(?<!\d)(?:(\d{2,3}) ?\+ ?)?(\d{1,3}) ?[:：.'’;] ?([0-5]\d)(?!\d)")
 _CLOCK_WITHOUT_COLON = re.compile(r"^\D?()(\d{2}) ?([0-5]\d)\D?$")
 _PAIR = re.compile(rf"^\D{{0,2}}?([12]?\d)(?: ?[{re.escape(DASHES + _BARS)}] ?| +)([12]?\d)\D{{0,2}}$")
@@ -42,9 +43,12 @@ _NUMBER = re.compile(r"^ ?(\d|[12]\d) ?$")  # the 04 of Schalke 04 is none
 def read_clock(rgb: Pixels, *, known_place: bool = False) -> int | None:
     """The seconds that a crop shows as `M:SS`, or as `45+M:SS`.
 
-    Where a clock is known to be, it may lack its colon, which blinks or is lost in a small picture.
+    Where a clock is known to be, it may lack its colon, which blinks or is lost in a small picture, and
+    letters that blurred digits look like count as those digits.
     """
-    return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON) if known_place else (_CLOCK,), _seconds)
+    if known_place:
+        return _vote(rgb, (_CLOCK, _CLOCK_WITHOUT_COLON), _seconds, blurred=True)
+    return _vote(rgb, (_CLOCK,), _seconds)
 
 
 def is_tiny(rows: int) -> bool:
@@ -105,6 +109,7 @@ def _vote(
     *,
     gap: float = math.inf,
     majority: float = _MAJORITY,
+    blurred: bool = False,
 ) -> Value | None:
     if min(rgb.shape[:2]) < 3 or np.ptp(rgb) < _FLAT:
         return None
@@ -113,10 +118,12 @@ def _vote(
         widest_step = gap * rgb.shape[0] * view.shape[1] / rgb.shape[1]
         glyphs = spaced(read_line(view, stretch=stretch, numeric=True), widest_step)
         text = "".join(glyph.character for glyph in glyphs)
+        if blurred and len(text.replace(" ", "")) <= len("00:00"):
+            text = text.translate(_BLURRED_DIGITS)
         match = next(filter(None, (pattern.search(text) for pattern in patterns)), None)
         if match and (value := value_of(match)) is not None:
-            digits = [glyph for glyph in glyphs[match.start() : match.end()] if glyph.character.isdigit()]
-            votes[value].append(min(glyph.confidence for glyph in digits))
+            digits = [at for at in range(*match.span()) if text[at].isdigit()]
+            votes[value].append(min(glyphs[at].confidence for at in digits))
             best = sorted(votes[value], reverse=True)
             unopposed = len(votes) == 1
             bar = _CERTAIN if tried == 1 else _CONFIDENT_IF_TINY if is_tiny(len(rgb)) else _CONFIDENT

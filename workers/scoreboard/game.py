@@ -16,7 +16,8 @@ from workers.spans import Span
 
 Track = list[tuple[float, Sighting | None]]  # every frame that was read, in order
 
-_LEGIBLE = 0.65  # the share of the time in which a tiny clock has to be read right
+# The share of the time in which a tiny clock has to be read right. An illegible digit comes out as 1.
+_LEGIBLE, _LEGIBLE_WITH_A_ONE = 0.4, 0.8
 _UNREAD_REACH_S = 3  # a span takes in the frames this near its ends whose clock was there but unreadable
 
 
@@ -92,7 +93,10 @@ def _is_legible(span: ClockSpan, seen: list[tuple[float, Sighting]]) -> bool:
         for video_s, s in tiny
         if s.clock_s is not None and abs(span.shown_s(video_s) - s.clock_s) <= BAND_S
     }
-    return len(right) >= _LEGIBLE * len({int(2 * video_s) for video_s, _ in tiny})
+    has_a_one = all("1" in str(int(span.shown_s(at_s) // 60)) for at_s in (span.start_s, span.end_s))
+    return len(right) >= (_LEGIBLE_WITH_A_ONE if has_a_one else _LEGIBLE) * len(
+        {int(2 * video_s) for video_s, _ in tiny}
+    )
 
 
 def _trusted_scores(seen: list[tuple[float, Sighting]]) -> list[SeenScore]:

@@ -8,6 +8,8 @@ so those here are ours.
 import os
 import re
 import shutil
+import tempfile
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,7 +17,7 @@ import pytesseract
 
 from workers.errors import InputError
 from workers.progress import Progress
-from workers.scoreboard.boxes import grown
+from workers.scoreboard.boxes import cut, grown, size_of
 from workers.scoreboard.fit import Reading, fit_clock
 from workers.scoreboard.result import ClockSpan, Scoreboard
 from workers.video.frames import Box, FrameSource, Pixels, Size
@@ -37,27 +39,27 @@ def read_as_the_paper(source: FrameSource, progress: Progress) -> Scoreboard:
         grays.append(frame.gray(_GRID))
         progress(0.3 * len(grays) / count)
     candidates = _candidates(np.stack(grays), frame.size)
-    trial = list(source.frames_at(times_s[:: -(-count // _TRIAL_FRAMES)]))
-    hits = []
-    for box in candidates:
-        hits.append(len({_time_in(frame.crop(box)) for frame in trial} - {None}))
-        progress(0.3)
+    trial = source.frames_at(times_s[:: -(-count // _TRIAL_FRAMES)])
+    tried = _times_in([frame.crop(box) for frame in trial for box in candidates])
+    hits = [len(set(tried[index :: len(candidates)]) - {None}) for index in range(len(candidates))]
     if not any(hits):
         return Scoreboard()
-    box, readings = candidates[int(np.argmax(hits))], []
-    for done, frame in enumerate(source.frames_at(times_s), 1):
-        if (shown_s := _time_in(frame.crop(box))) is not None:
-            readings.append(Reading(frame.video_s, shown_s))
-        progress(0.3 + 0.7 * done / count)
-    return Scoreboard(tuple(fit_clock(readings)))
+    box, crops = candidates[int(np.argmax(hits))], []
+    for frame in source.frames_at(times_s):
+        crops.append(frame.crop(box))
+        progress(0.4 + 0.4 * len(crops) / count)
+    readings = zip(times_s, _times_in(crops), strict=True)
+    return Scoreboard(
+        tuple(fit_clock(Reading(at_s, shown_s) for at_s, shown_s in readings if shown_s is not None))
+    )
 
 
 def read_picture_as_the_paper(rgb: Pixels) -> Scoreboard:
     """One picture has no deviation, so every line of text in it is a candidate."""
     _require_tesseract()
     gray = np.asarray(cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), _GRID, interpolation=cv2.INTER_AREA))
-    for box in _candidates(gray[None], (rgb.shape[1], rgb.shape[0])):
-        if (shown_s := _time_in(rgb[box.top : box.bottom, box.left : box.right])) is not None:
+    for shown_s in _times_in([cut(rgb, box) for box in _candidates(gray[None], size_of(rgb))]):
+        if shown_s is not None:
             return Scoreboard((ClockSpan(0.0, 0.0, float(shown_s)),))
     return Scoreboard()
 
@@ -90,11 +92,21 @@ def _candidates(grays: Pixels, size: Size) -> list[Box]:
     return [box for _, box in sorted(ranked)[:_CANDIDATES]]
 
 
-def _time_in(rgb: Pixels) -> int | None:
+def _times_in(crops: list[Pixels]) -> list[int | None]:
+    """Each crop is a page of one file, because starting Tesseract costs ten times as much as a page."""
+    if not crops:
+        return []
+    with tempfile.TemporaryDirectory() as folder:
+        pages = str(Path(folder) / "crops.tiff")
+        cv2.imwritemulti(pages, [_page(crop) for crop in crops])
+        texts = pytesseract.image_to_string(pages, config="--psm 7").split("\f")
+    times = map(_TIME.search, texts[: len(crops)])
+    return [int(time[1]) * 60 + int(time[2]) if time else None for time in times]
+
+
+def _page(rgb: Pixels) -> Pixels:
+    """Dark on light, at a size that Tesseract reads well."""
     zoom = _TEXT_HEIGHT / len(rgb)
-    gray = cv2.resize(
-        cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC
-    )
-    dark_on_light = 255 - gray if np.median(gray) < 128 else gray
-    time = _TIME.search(pytesseract.image_to_string(dark_on_light, config="--psm 7"))
-    return int(time[1]) * 60 + int(time[2]) if time else None
+    gray = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    gray = np.asarray(cv2.resize(gray, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), np.uint8)
+    return 255 - gray if np.median(gray) < 128 else gray

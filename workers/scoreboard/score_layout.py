@@ -169,7 +169,7 @@ def _one_name(rgb: Pixels, box: Box, words: list[Word]) -> Names | None:
 
 
 def _opponents(names: list[Word], clocks: list[Box]) -> list[Names]:
-    """Names that may be the two teams, likeliest first: next to each other in a row, or one above the other."""
+    """Names that may be the two teams, likeliest first: neighbours in a row, or one above the other."""
     found = []
     for one, other in combinations(names, 2):
         tall = max(height(one.box), height(other.box))
@@ -256,7 +256,7 @@ def _run_together(rgb: Pixels, teams: Names, words: list[Word]) -> ScoreField | 
 
 
 def _at_the_ends(marks: list[Mark], teams: Names) -> list[Marks]:
-    """`1 HOME AWAY 0`, `HOME 1 AWAY 0` or `1 HOME 0 AWAY`: each number is as far from its name as the other."""
+    """`1 HOME AWAY 0`, `HOME 1 AWAY 0` or `1 HOME 0 AWAY`, with both numbers as far from their names."""
     before, inner, after = _along_row(marks, teams)
     first, second, tall = teams[0].box, teams[1].box, _line_height(teams)
     if gap_x(first, second) > 0.5 * _NAMES_APART * tall:
