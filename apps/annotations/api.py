@@ -161,8 +161,10 @@ class Versioned(ClubViewSet[Row]):
         if not isinstance(exc, history.Stale):
             return super().handle_exception(exc)
         current = None
-        if exc.row and exc.row.pk:
-            current = (EventSerializer if isinstance(exc.row, Event) else KickoffSerializer)(exc.row).data
+        if isinstance(exc.row, Event):
+            current = EventSerializer(exc.row).data
+        elif exc.row and exc.row.pk:
+            current = KickoffSerializer(exc.row).data
         return Response({"detail": str(exc), "current": current}, status.HTTP_409_CONFLICT)
 
 

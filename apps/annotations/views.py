@@ -36,6 +36,15 @@ def _games_to_refine(club_id: int) -> QuerySet[Game]:
     )
 
 
+def _next_game(game: Game) -> Game | None:
+    """The one after this in the queue, so that a game which cannot be finished does not hold up the rest."""
+    ids = list(Game.objects.filter(club=game.club_id).values_list("pk", flat=True))
+    waiting = set(_games_to_refine(game.club_id).values_list("pk", flat=True))
+    at = ids.index(game.pk)
+    next_id = next((pk for pk in ids[at + 1 :] + ids[:at] if pk in waiting), 0)
+    return _games_to_refine(game.club_id).filter(pk=next_id).first()
+
+
 @login_required
 def club_queue(request: HttpRequest, pk: int) -> HttpResponse:
     club = get_open(request, Club, pk, Role.EDITOR)
@@ -53,7 +62,7 @@ def workbench(request: HttpRequest, pk: int) -> HttpResponse:
         "state": state,
         "kinds": KindSerializer(list(kinds().values()), many=True).data,
         "players": Player.objects.filter(team__in=[game.home_id, game.away_id]).select_related("team"),
-        "next_game": _games_to_refine(game.club_id).exclude(pk=game.pk).first(),
+        "next_game": _next_game(game),
     }
     return render(request, "annotations/workbench.html", context)
 

@@ -64,7 +64,8 @@ def _twins(incidents: dict[str, Incident], rows: Sequence[Event]) -> dict[str, E
         apart = abs(incident.minute - row.minute) + abs(incident.added - row.added)
         return apart <= _MINUTES_OUT and len({incident.side or "", row.side} - {""}) < 2
 
-    tags = [row for row in rows if not (row.report_key or row.rejected) and (row.edited or row.tagged_s)]
+    free = [row for row in rows if not (row.report_key or row.rejected)]
+    tags = [row for row in free if row.edited or row.source != Event.Source.VIDEO]
     pairs = [(key, row) for key, incident in incidents.items() for row in tags if fits(incident, row)]
     return {key: row for key, row in pairs if sum(key == k or row is r for k, r in pairs) == 1}
 

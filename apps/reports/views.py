@@ -41,7 +41,7 @@ def game_report(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def add_report(request: HttpRequest, pk: int) -> HttpResponse:
     game = get_open(request, Game, pk, Role.EDITOR)
-    form = forms.SourceForm(*([request.POST, request.FILES] if request.method == "POST" else []))
+    form = forms.SourceForm(request.POST, request.FILES) if request.method == "POST" else forms.SourceForm()
     if form.is_valid():
         try:
             return redirect("preview-report", game.pk, forms.receive(game, form.cleaned_data).pk)

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.apps.reports.files import tagging
 from tests.live import wait_for
 from tests.workers.video.films import film, number_in
 
@@ -61,7 +62,9 @@ def press(page, keys):
 
 def wait_for_strips(page, platform, game):
     """Until the page itself has them: it asks for their pictures last."""
-    loaded = "performance.getEntriesByType('resource').filter((each) => each.name.endsWith('/pictures/')).length"
+    loaded = (
+        "performance.getEntriesByType('resource').filter((each) => each.name.endsWith('/pictures/')).length"
+    )
     state = f"{platform.url}/games/{game}/workbench/state/"
     wait_for(lambda: 0 < len(page.request.get(state).json()["strips"]) <= page.evaluate(loaded), "the strips")
     painted = "document.getElementById('filmstrip').getContext('2d').getImageData(9, 9, 1, 1).data[3]"
@@ -127,7 +130,7 @@ def test_a_game_is_refined_by_keyboard_alone(page, platform, api, tmp_path):
     press(page, "h")
     expect(page.locator("#history")).to_contain_text("added: kind Corner, time 00:02.000")
     press(page, "Escape ?")
-    expect(page.get_by_text("Forward a frame", exact=True)).to_be_visible()
+    expect(page.get_by_role("dialog", name="Keys")).to_contain_text("Forward a frame")
     press(page, "Escape")
     saved(page)
 
@@ -149,7 +152,10 @@ def test_a_phone_refines_unplayable_footage_and_is_told_of_anothers_change(page,
     game = filmed_game(api, film(tmp_path / "game.mkv", f"{UNEVEN} -c:v mpeg4 -q:v 4", count=850))
     event = api.create("events/", game=game, kind="goal", video_s=29.96)["id"]
     phone = page.context.browser.new_context(
-        storage_state=page.context.storage_state(), viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True
+        storage_state=page.context.storage_state(),
+        viewport={"width": 390, "height": 800},
+        has_touch=True,
+        is_mobile=True,
     ).new_page()
     phone.set_default_timeout(120_000)
     phone.goto(f"{platform.url}/games/{game}/workbench/")
@@ -160,25 +166,34 @@ def test_a_phone_refines_unplayable_footage_and_is_told_of_anothers_change(page,
     assert phone.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     api.patch(f"events/{event}/", json={"video_s": 28})
-    phone.get_by_role("button", name="Confirm").tap()
+    phone.get_by_role("button", name="Confirm at").tap()
     expect(phone.locator("#refusal")).to_contain_text("was changed meanwhile")
     expect(phone.locator("#clock")).to_have_text("00:28.000")
     phone.get_by_role("button", name="Dismiss").tap()
     phone.get_by_label("Forward a second").tap()
-    phone.get_by_role("button", name="Confirm").tap()
+    phone.get_by_role("button", name="Confirm at").tap()
     saved(phone)
     assert api.get(f"events/{event}/").json()["tagged_s"] == 29
     phone.get_by_role("button", name="Play", exact=True).tap()
     wait_for(lambda: phone.locator("#clock").inner_text() > "00:31", "playing across two proxies")
 
+    phone.get_by_role("button", name="Kick-offs and sync").tap()
+    phone.get_by_label("From this time").fill("0:20")
+    phone.get_by_label("Play lies later").fill("-4")
+    phone.get_by_role("button", name="Add the sync").tap()
+    expect(phone.locator("#said")).to_contain_text("Sync saved")
+    assert [(sync["from_s"], sync["shift_s"]) for sync in api.rows("syncs/", game=game)] == [(20, -4)]
 
-def test_a_codes_mapping_is_previewed_before_it_is_applied(page, platform, api):
+
+def test_a_fetch_tells_how_it_ended_and_a_mapping_is_previewed_before_it_is_applied(page, platform, api):
     game = api.new_game()
     page.goto(f"{platform.url}/games/{game}/")
     page.get_by_role("link", name="Add a report").click()
-    page.get_by_label("Or paste it").fill(
-        "<file><ALL_INSTANCES><instance><start>5</start><end>15</end><code>GF</code></instance></ALL_INSTANCES></file>"
-    )
+    page.get_by_label("Or its web address").fill(f"{platform.url}/healthz")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("alert")).to_contain_text("not a public address")
+    page.get_by_role("link", name="Try another file").click()
+    page.get_by_label("Or paste it").fill(tagging(("GF", 10)))
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("#understood")).to_contain_text("It gives no events.")
     page.locator("#kind-0").select_option("goal")

@@ -98,7 +98,8 @@ export function draw([start, end], event, events, playhead) {
   const sorted = levels.map(([, level]) => level).sort((a, b) => a - b);
   const floor = sorted[Math.floor(sorted.length / 10)];
   const range = Math.max(sorted.at(-1) - floor, LEAST_RANGE_DB);
-  pen.fillStyle = "#7fdca6";
+  Object.assign(pen, { fillStyle: "#7fdca6", font: "13px system-ui" });
+  if (!levels.length) pen.fillText(stripAt(playhead) ? "No sound" : errorAt(playhead) || "Making the filmstrip…", 8, height - 14);
   for (const [second, level] of levels) {
     const tall = 2 + (Math.max(level - floor, 0) / range) * (height - split - 6);
     pen.fillRect(x(second), height - tall, Math.max(x(second + 1) - x(second) - 1, 1), tall);

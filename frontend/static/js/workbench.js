@@ -19,6 +19,7 @@ let currentId = null;
 let seenVersion = null; // of the current event when the person came to it: a later change by others gives a 409
 let guess = null; // where the playhead was put for it, until the person moves it
 let view = [0, LEAST_VIEW_S];
+let isChangingEvent = false;
 
 const current = () => store.events().find(({ id }) => id === currentId);
 const playhead = () => strips.frameTime(screen.now()) ?? Math.round(screen.now() * 1000) / 1000;
@@ -160,12 +161,15 @@ function playFrom(seconds) {
   screen.play();
 }
 
+/** While the server has yet to say which event comes up, a key would act on the wrong one. */
+async function changingEvent(work) {
+  isChangingEvent = true;
+  await work().finally(() => (isChangingEvent = false));
+}
+
 async function undo() {
   const change = await store.undo();
-  if (change?.subject === "event") {
-    await store.refresh();
-    go(store.events().find(({ id }) => id === change.subject_id) ?? current());
-  }
+  if (change?.subject === "event") go(store.events().find(({ id }) => id === change.subject_id) ?? current());
   say(change ? `Undone. ${change.title}: ${change.description}.` : "There is nothing to undo.");
 }
 
@@ -192,16 +196,17 @@ function askKind(title, done) {
   byId("kind-title").textContent = title;
   panels.showKinds("");
   ask("kind-dialog", { filter: "" }, (_, kind) => kind && done(kind));
+  if (matchMedia("(pointer: coarse)").matches) byId("kind-filter").blur(); // a keyboard would cover the kinds
 }
 
 function add() {
   const video_s = mark();
   if (video_s === null) return;
-  askKind(`Add an event at ${exactTime(video_s)}`, async (kind) => {
+  askKind(`Add an event at ${exactTime(video_s)}`, (kind) => changingEvent(async () => {
     const event = await store.add({ kind, video_s });
     go(event);
     say(`${titleOf(event)}: added.`);
-  });
+  }));
 }
 
 function askPlayer() {
@@ -286,7 +291,7 @@ const COMMANDS = {
   player: [["P"], "Change the player", ofEvent(askPlayer)],
   visible: [["V"], "Shown or not shown", ofEvent(() => edit({ visible: !current().visible }, current().visible ? "not shown" : "shown"))],
   clip: [["C"], "Clip or no clip", ofEvent(toggleClip)],
-  undo: [["U", "Ctrl+Z"], "Undo", undo],
+  undo: [["U", "Ctrl+Z"], "Undo", () => changingEvent(undo)],
   timing: [["S"], "Kick-offs and sync", askTiming],
   history: [["H"], "History", showHistory],
   nextGame: [["N"], "The club's next game", () => byId("next-game")?.click()],
@@ -295,6 +300,7 @@ const COMMANDS = {
 };
 
 async function run(command) {
+  if (isChangingEvent) return;
   try {
     await command();
   } catch (error) {

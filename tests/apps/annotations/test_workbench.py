@@ -100,8 +100,13 @@ def test_a_strip_that_fails_says_why_and_spares_the_others(api, filmed, run_jobs
 
 
 def test_the_web_process_loads_no_decoder():
-    code = "import django, sys; django.setup(); import apps.annotations.urls, apps.reports.urls; print('av' in sys.modules)"
-    code = f"import os; os.environ['DJANGO_SETTINGS_MODULE'] = 'tests.settings'; {code}"
+    code = """
+import django, os, sys
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+import apps.annotations.urls, apps.reports.urls
+print("av" in sys.modules)
+"""
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
         == "False\n"
@@ -118,6 +123,14 @@ def test_the_clubs_queue_holds_games_with_video_and_unconfirmed_events(api, game
     page = api.get(f"/clubs/{game.club_id}/workbench/").context["page"]
     assert [(each, each.to_refine) for each in page] == [(waiting, 2)]
     assert api.get(f"/games/{done.pk}/workbench/").context["next_game"] == waiting
+
+
+def test_the_next_game_goes_round_the_whole_queue(api, game):
+    oldest, middle, newest = games = [game_with_video(game) for _ in range(3)]
+    for each in games:
+        tag(api, each, minute=3)
+    following = [api.get(f"/games/{each.pk}/workbench/").context["next_game"] for each in games]
+    assert following == [newest, oldest, middle]
 
 
 def test_pages_and_lists_take_no_more_queries_for_more_rows(api, game):

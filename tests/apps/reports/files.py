@@ -44,7 +44,8 @@ def season(*matches):
 def tagging(*instances):
     """In Sportscode's form. Each instance is (code, its middle in seconds)."""
     rows = (
-        f"<instance><ID>{number}</ID><start>{at_s - 5}</start><end>{at_s + 5}</end><code>{code}</code></instance>"
+        f"<instance><ID>{number}</ID><start>{at_s - 5}</start><end>{at_s + 5}</end>"
+        f"<code>{code}</code></instance>"
         for number, (code, at_s) in enumerate(instances)
     )
     return f"<file><ALL_INSTANCES>{''.join(rows)}</ALL_INSTANCES></file>"

@@ -27,7 +27,8 @@ def apply_text(api, game, text):
 
 
 def receive(api, game, text):
-    return f"/api/v1/report-files/{api.post('/api/v1/report-files/', {'game': game.pk, 'text': text}).json()['id']}/"
+    file = api.post("/api/v1/report-files/", {"game": game.pk, "text": text}).json()
+    return f"/api/v1/report-files/{file['id']}/"
 
 
 def url_of(game, minute):
@@ -119,6 +120,13 @@ def test_a_row_joins_the_event_that_a_person_tagged_for_it_unless_that_is_in_dou
     api.delete(tags[0])
     apply_text(api, game, FIRST)
     assert (read(api, tags[0], "rejected"), game.events.count()) == ((True,), 5)
+
+
+def test_a_row_adds_its_player_to_a_data_sets_label_and_leaves_its_time(api, game):
+    label = {"kind": "goal", "side": "home", "reported_minute": 13, "minute": 13, "reported_clock_s": 725.5}
+    Event.objects.create(game=game, source="dataset", **label)
+    apply_text(api, game, table("12,goal,home,Nine"))
+    assert events_of(game, "source", "player_name", "reported_clock_s") == [("dataset", "Nine", 725.5)]
 
 
 def test_a_file_of_several_matches_asks_which_when_the_teams_do_not_tell_and_remembers_it(api, game):

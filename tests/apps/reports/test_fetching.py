@@ -95,12 +95,10 @@ def test_a_failing_site_is_asked_less_and_less_often_and_then_given_up(game, web
 
 
 def test_a_wait_of_days_is_not_sat_out(game, web, work):
-    web.pages["/match"] = [(503, {"Retry-After": str(10**15)}, b"")]
+    fetching.HostGate().close("site.test", 10**15)
     services.fetch(game, web.url("/match"))
-    job = work()
-    file = ReportFile.objects.get()
-    assert file.status == "failed" or seconds_until(job.due_at) <= fetching.LONGEST_POSTPONEMENT_S
-    assert job.status != "failed"
+    assert (work().status, web.requests) == ("done", [])
+    assert "left alone for hours" in ReportFile.objects.get(status="failed").error
 
 
 def test_a_sleeping_fetch_steps_back_for_other_work(game, web, work, monkeypatch):

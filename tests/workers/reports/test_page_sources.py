@@ -241,6 +241,7 @@ EXPORT = tagging(
     (70, 80, "Tiro A"),
     (90, 99, "Tiro A"),
     (9, 1, "Goal"),
+    (1e308, 1e308, "Goal"),
 ).encode("utf-16")
 
 
@@ -252,7 +253,7 @@ def test_tagging_codes_that_are_no_kind_are_listed_and_give_no_event():
     ]
     assert report.unmapped_codes == (("Tiro A", 2), ("GOAL MOMENTUM", 1))
     assert "Tiro A (2)" in report.warnings[0]
-    assert len(report.skipped) == 1
+    assert len(report.skipped) == 2
 
 
 def test_an_instance_claims_its_whole_stretch_and_is_known_again_when_it_is_trimmed():

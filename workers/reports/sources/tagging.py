@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 IGNORE = "ignore"
+_LONGEST_S = 10**6  # no recording lasts eleven days
 
 
 def recognises(document: Document) -> bool:
@@ -55,7 +56,7 @@ def _tag(document: Document, instance: "Element") -> Tag | None:
         start_s, end_s = (float(instance.findtext(edge, "").replace(",", ".")) for edge in ("start", "end"))
     except ValueError:
         start_s = end_s = math.nan
-    if not -math.inf < start_s <= end_s < math.inf:
+    if not -_LONGEST_S < start_s <= end_s < _LONGEST_S:
         document.skip(
             f"instance {instance.findtext('ID', '')} {code}", "its start and end are not seconds in order"
         )
