@@ -120,7 +120,7 @@ def _gathered(packets: Iterator[tuple[float, av.Packet]]) -> Iterator[tuple[floa
 def _first_pair(block: av.AudioFrame) -> av.AudioFrame:
     samples = block.to_ndarray()
     pair = samples[:2] if block.format.is_planar else samples.reshape(block.samples, -1)[:, :2].reshape(1, -1)
-    stereo = av.AudioFrame.from_ndarray(np.ascontiguousarray(pair), block.format.name, "stereo")
+    stereo = av.AudioFrame.from_ndarray(pair.copy(), block.format.name, "stereo")
     stereo.sample_rate = block.sample_rate
     return stereo
 
