@@ -100,7 +100,7 @@ class NewReleaseSerializer(ReleaseSerializer):
         fields = [*ReleaseSerializer.Meta.fields, "games", "skip_unfit", "unfit"]
 
 
-class ReleasedGameSerializer(serializers.Serializer[sharing.Shared]):
+class ReleasedGameSerializer(serializers.Serializer[Any]):
     game = serializers.IntegerField(source="game.game_id")
     name = serializers.CharField(source="game.name")
     split = serializers.CharField(source="game.split")

@@ -27,7 +27,7 @@ def request_export(export: Export) -> Export:
     """Queue it, unless the same is being made already."""
     exports = Export.objects.filter(release=export.release)
     same = {name: getattr(export, name) for name in ("format", "split", "videos", "features")}
-    if waiting := exports.with_job().filter(status__in=Job.ACTIVE, **same).first():
+    if waiting := next((row for row in exports.filter(**same).with_job() if row.status in Job.ACTIVE), None):
         return waiting
     if exports.count() >= MAX_EXPORTS:
         raise InputError(f"A release keeps at most {MAX_EXPORTS} exports. Delete one first.")
@@ -83,7 +83,8 @@ def _media(export: Export, shared: sharing.Shared, progress: Progress) -> tuple[
     """The game's files by their exported names, and why any that were asked for are missing."""
     if (export.videos or export.features) and not shared.media:
         return {}, ["No video or features, as the club has not agreed to that"]
-    game, media, missing = shared.game, {}, []
+    game, missing = shared.game, []
+    media: dict[str, Path] = {}
     if export.videos:
         if game.videos and Video.objects.filter(game=game.game_id, file__in=game.videos).count() == len(
             game.videos

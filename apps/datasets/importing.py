@@ -86,6 +86,8 @@ def import_games(
                 _Importer(files, club, outcome).run(videos=videos)
             except InputError as error:
                 outcome.refused.append(f"{files.name}: {error}")
+            except PermissionError as error:
+                outcome.refused.append(f"{files.name}: Touchline has no permission for {error.filename}.")
     return outcome
 
 

@@ -1,4 +1,4 @@
-"""Storing events in bulk. `bulk_create` prepares each value alone, at most of an import's cost."""
+"""Storing events in bulk. `bulk_create` prepares each value alone, which would be most of the cost."""
 
 from collections.abc import Sequence
 from operator import attrgetter

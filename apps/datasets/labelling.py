@@ -24,7 +24,7 @@ from workers.timeline.periods import find_timetable
 EVENT_FIELDS = (
     *("game", "kind", "detail", "side", "visible", "source", "report_key", "tagged_s"),
     *("reported_minute", "reported_added", "reported_period", "reported_clock_s", "reported_video_s"),
-    "reported_length_s",
+    *("reported_length_s", "period"),
 )
 EventRow = Any  # a named tuple of EVENT_FIELDS: a release of 500 games reads 110,000
 
@@ -90,6 +90,8 @@ class Labeller:
                 )
             stored_s = self.periods[number].end_s if number in self.periods else None
             start_s, end_s = self.kickoffs_s[number], stored_s or reckoned[number]
+            if (following := self.periods.get(number + 1)) and following.source == following.Source.PERSON:
+                end_s = min(end_s, following.kickoff_s)  # it may have moved since that end was stored
             if self._is_as_imported:
                 start_s, end_s = self.imported.halves[number - 1]  # type: ignore[union-attr]
             spans.append(Span(start_s, min(end_s, self.duration_s)))
@@ -100,7 +102,7 @@ class Labeller:
         return spans
 
     def _is_in_extra_time(self, event: EventRow) -> bool:
-        return (event.reported_period or 0) > self.game.period_count
+        return (event.reported_period or event.period or 0) > self.game.period_count
 
     @cached_property
     def _by_kickoffs(self) -> Timetable:

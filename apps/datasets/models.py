@@ -1,6 +1,6 @@
 """Releases and their exports, which belong to no club; and the record of what was imported."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 from django.conf import settings
@@ -108,7 +108,7 @@ class ReleaseBenchmark(models.Model):
         return f"{self.benchmark}, made from {self.release}"
 
 
-class JobSubjectQuerySet(models.QuerySet):
+class JobSubjectQuerySet(models.QuerySet[Any]):
     def with_job(self) -> Self:
         """With the `status`, `error` and `stages` of each row's latest job."""
         jobs = Job.objects.filter(kind__in=self.model.JOB_KINDS, subject_id=OuterRef("pk"))
@@ -119,6 +119,7 @@ class JobSubjectQuerySet(models.QuerySet):
 
 class JobSubject(models.Model):
     JOB_KINDS: ClassVar[tuple[str, ...]]
+    status: str  # once annotated by `with_job`
 
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -152,7 +153,7 @@ class Export(JobSubject):
     )
 
     def __str__(self) -> str:
-        parts = [f"{self.release.name}-v{self.release.version}", self.split, self.format]
+        parts = [f"{self.release.name}-version-{self.release.version}", self.split, self.format]
         return "-".join(filter(None, parts)) + ".zip"
 
 

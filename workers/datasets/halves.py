@@ -4,6 +4,7 @@ A position is video time since the first frame of its half, so it points at the 
 half, whatever breaks, edits or joins between files lie before it.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -55,8 +56,9 @@ def place(marks: Sequence[Mark], periods: Sequence[Span], half_count: int, durat
             raise InputError("An event lies before its half's kick-off. Correct the one or the other.")
         start_s = starts_s[half - 1]
         early += round(1000 * (mark.video_s - start_s)) < 0
-        if mark.video_s >= ends_s[half - 1]:
-            ends_s[half - 1] = min(mark.video_s + AFTER_LAST_S, limits_s[half - 1])
+        if mark.video_s >= ends_s[half - 1]:  # by whole minutes, so its length gives no hidden label away
+            minutes = math.ceil((mark.video_s + AFTER_LAST_S - ends_s[half - 1]) / 60)
+            ends_s[half - 1] = min(ends_s[half - 1] + 60 * minutes, limits_s[half - 1])
         labels.append(_label(mark, half, start_s))
     halves = tuple(Span(*ends) for ends in zip(starts_s, ends_s, strict=False))
     if any(half.duration_s <= 0 for half in halves):

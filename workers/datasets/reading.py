@@ -129,7 +129,8 @@ def videos_in(folder: Path) -> list[HalfVideo]:
     files = {(int(name[1]), (name[2] or "").lower()): path for name, path in found if name}
     if not files:
         return []
-    trims, halves = _read_ini(folder / "video.ini"), []
+    trims = _read_ini(folder / "video.ini")
+    halves: list[HalfVideo] = []
     for half in (1, 2):
         usable = [
             HalfVideo(path, *trims.get(path.name, (0.0, None)))

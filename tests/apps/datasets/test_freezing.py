@@ -80,6 +80,11 @@ def test_a_game_that_would_give_wrong_labels_is_refused_or_skipped(refined, more
     assert (release["unfit"], release["game_count"]) == ([unfit], 1)
 
 
+def test_a_persons_kickoff_outranks_the_stored_end_of_the_half_before(refined, freeze, export):
+    refined.periods.filter(number=1).update(end_s=3650)
+    assert places(export(freeze()))[-1] == (2, 100_000, "y-card")
+
+
 def test_a_game_needs_its_clubs_consent(refined, freeze, researcher):
     assert researcher.get("/api/v1/releasable-games/").json()["count"] == 1
     Club.objects.update(research_consent=False, video_consent=True)

@@ -37,7 +37,7 @@ def test_a_game_that_fits_has_no_notes():
     ("result", "expected", "note"),
     [
         (placed(3699), [(2, 0)], "moved to it (1)"),
-        (placed(2830), [(1, 2_800_000)], "Half 1 runs on for 01:00"),
+        (placed(2812), [(1, 2_782_000)], "Half 1 runs on for 01:00"),
         (placed(10, periods=[Span(-120, 2800), HALVES[1]]), [(1, 10_000)], "Half 1 starts 02:00 after"),
         (placed(2810, periods=[HALVES[0], Span(2500, 6000)]), [(2, 10_000)], "Half 2 starts 05:00 after"),
         (placed(50, 7000, periods=[*HALVES, Span(6800, 7700)]), [(1, 20_000)], "with its events (1)"),
