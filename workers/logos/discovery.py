@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from workers.logos.memory import Wipe
 from workers.logos.sightings import Sighting
@@ -15,7 +16,7 @@ _MOST_SHOWINGS = 8  # up to this many
 _LEAST_LIKENESS = 0.6  # showings of one wipe mostly pass 0.8; unrelated sightings seldom pass 0.5
 _SURE_LIKENESS = 0.45  # is enough between sightings that are both surely graphics
 _CLEAR_LIKENESS = 0.7  # for a showing to count as evidence
-_COMPARED = 3  # groups with the closest gist; comparing with all would take quadratic time
+_COMPARED, _LEAST_GIST = 3, 0.4  # only so many groups, with so close a gist, are compared in full
 
 
 @dataclass(eq=False)
@@ -33,27 +34,31 @@ class Group:
         if self.known or self.showings < 2:
             return self.known
         votes = np.median([sighting.votes for sighting in self.sightings])
-        return bool(votes + _VOTES_PER_DOUBLING * np.log2(min(self.showings, _MOST_SHOWINGS)) >= SURE_VOTES)
+        return bool(votes + _VOTES_PER_DOUBLING * np.log2(self.showings) >= SURE_VOTES)
 
 
 def group_sightings(sightings: Sequence[Sighting], known: Sequence[Wipe]) -> list[Group]:
     """A group for each known wipe, then one for each other look among the sightings."""
     groups = [Group(wipe, Look(wipe.signature), known=True) for wipe in known]
-    gists = [group.look.gist for group in groups]
-    for sighting in sorted(sightings, key=lambda sighting: (-sighting.votes, sighting.span)):
-        look = Look(sighting.signature)
-        closest = np.argsort(-np.dot(gists, look.gist))[:_COMPARED].tolist() if gists else []
-        likeness, index = max(
-            ((look.likeness(groups[index].look), index) for index in closest), default=(0, 0)
-        )
-        if likeness >= (_SURE_LIKENESS if sighting.votes >= SURE_VOTES else _LEAST_LIKENESS):
-            group = groups[index]
+    with threadpool_limits(1):  # on matrices this small, threads cost ten times what they save
+        for sighting in sorted(sightings, key=lambda sighting: (-sighting.votes, sighting.span)):
+            look, sure = Look(sighting.signature), sighting.votes >= SURE_VOTES
+            likeness, group = _most_alike(look, groups)
+            if not group or likeness < (_SURE_LIKENESS if sure else _LEAST_LIKENESS):
+                groups.append(Group(Wipe(sighting.signature), look, False, [sighting], showings=1))
+                continue
             group.sightings.append(sighting)
-            if likeness >= _CLEAR_LIKENESS or sighting.votes >= SURE_VOTES:
+            if (sure or likeness >= _CLEAR_LIKENESS) and group.showings < _MOST_SHOWINGS:
                 group.showings += not look.shares_footage(group.look)
-        else:
-            groups.append(
-                Group(Wipe(sighting.signature), look, known=False, sightings=[sighting], showings=1)
-            )
-            gists.append(look.gist)
     return groups
+
+
+def _most_alike(look: Look, groups: Sequence[Group]) -> tuple[float, Group | None]:
+    if not groups:
+        return 0.0, None
+    agreement = np.array([group.look.gist for group in groups]) @ look.gist
+    closest = [
+        groups[index] for index in np.argsort(-agreement)[:_COMPARED] if agreement[index] >= _LEAST_GIST
+    ]
+    rated = [(look.likeness(group.look), group) for group in closest]
+    return max(rated, key=lambda pair: pair[0], default=(0.0, None))

@@ -37,7 +37,7 @@ class Logo(NamedTuple):
 def find_replays(
     stretch: Span, logos: Sequence[Logo], cuts: Sequence[float], mixes: Sequence[float]
 ) -> list[Span]:
-    """The replays in a stretch that was scanned throughout. All are in order; `mixes` are dissolves' middles."""
+    """The replays in a stretch that was scanned throughout. `mixes` are dissolves; all lists are in order."""
     if not logos:
         return []
     bounded: list[Logo | None] = [None, *logos, None]
@@ -98,7 +98,7 @@ def _best_labelling(odds: Sequence[float], no_switch: Sequence[float]) -> list[b
 def _guess(
     logo: Logo, earlier: Span, later: Span, cuts: Sequence[float], mixes: Sequence[float]
 ) -> list[Span]:
-    """The replay of a wipe with no partner: as far as the nearest cut, or failing that the nearest dissolve."""
+    """The replay of a wipe with no partner: as far as the nearest cut, or else the nearest dissolve."""
     start_s, end_s = logo.span
     ahead = Span(end_s + _SHORTEST_GUESS_S, min(later.end_s, end_s + _LONGEST_GUESS_S))
     behind = Span(max(earlier.start_s, start_s - _LONGEST_GUESS_S), start_s - _SHORTEST_GUESS_S)

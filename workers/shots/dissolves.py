@@ -5,6 +5,7 @@ neither: it carries the same colours to other places. A fade is a dissolve with 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -19,7 +20,8 @@ _LEAST_DIP = 0.4  # of the loss of contrast that mixing the ends would cause
 _LEAST_MISMATCH = 0.3
 _LEAST_VOTES = 2.0  # of 6
 _DOUBT = 1.5
-_BLANK_SPREAD = 10  # levels
+_RAMP_SEARCH_S = 0.7  # beyond a window, which may hold only the middle of a transition
+_BLANK_LEVELS = 24
 _LONGEST_BLANK_S = 1.0  # between a fade out and the fade in that belongs to it
 _LONGEST_FLASH_S = 0.3
 
@@ -43,7 +45,7 @@ def find_dissolves(strip: Strip, cuts: Sequence[int]) -> list[Change]:
             break
         if any(mix.before <= window.middle <= mix.after for mix in mixes):
             continue
-        unrelated = strip.mismatch(window.before, window.after)
+        unrelated = _mismatch(strip, window.before, window.after)
         margin = (votes + vote(unrelated, no=0.4, yes=0.65) - _LEAST_VOTES) / _DOUBT
         if unrelated >= _LEAST_MISMATCH and margin > -1:
             (mixes if margin >= 0 else doubtful).append(Change(*_ramp(strip, window, cuts), margin))
@@ -109,27 +111,40 @@ def _votes(strip: Strip, detail: Floats, layout: Floats, window: _Window) -> flo
 
 def _ramp(strip: Strip, window: _Window, cuts: Sequence[int]) -> tuple[int, int]:
     """The ends of the straight ramp that best fits the share of the new picture in each frame."""
-    reach = window.middle - window.before
-    first = max([0, window.before - reach - 1, *(cut for cut in cuts if cut <= window.middle)])
-    last = min([len(strip) - 1, window.after + reach + 1, *(cut - 1 for cut in cuts if cut > window.middle)])
-    cells = strip.cells[first : last + 1].reshape(last + 1 - first, -1).astype(np.float32)
-    shares = cells @ (cells[window.after - first] - cells[window.before - first])
+    reach = min(window.after - window.before, strip.frames_in(_RAMP_SEARCH_S))
+    first = max([0, window.before - reach, *(cut for cut in cuts if cut <= window.middle)])
+    last = min([len(strip) - 1, window.after + reach, *(cut - 1 for cut in cuts if cut > window.middle)])
     frames = np.arange(first, last + 1)
-    stride = 1 + len(frames) // 64
-    befores, afters = np.meshgrid(
-        np.arange(first, window.middle, stride), np.arange(last, window.middle, -stride), indexing="ij"
+    stride = 1 + len(frames) // 80
+    ends = np.array(
+        list(
+            product(range(window.middle - 1, first - 1, -stride), range(window.middle + 1, last + 1, stride))
+        )
     )
-    befores, afters = befores.reshape(-1, 1), afters.reshape(-1, 1)
-    ramps = np.clip((frames - befores) / (afters - befores), 0, 1)
+    ramps = np.clip((frames - ends[:, :1]) / (ends[:, 1:] - ends[:, :1]), 0, 1)
     ramps -= ramps.mean(axis=1, keepdims=True)
-    best = np.argmax(ramps @ shares / np.linalg.norm(ramps, axis=1))
-    return int(befores[best, 0]), int(afters[best, 0])
+    ramps /= np.linalg.norm(ramps, axis=1, keepdims=True)
+
+    # Cells tell look-alike shots apart, and whole rows are not upset by a pan. The better fit wins.
+    cells = strip.cells[first : last + 1].astype(np.float32)
+    fits = []
+    for pictures in (cells.reshape(len(frames), -1), cells.mean(axis=2).reshape(len(frames), -1)):
+        shares = np.vecdot(pictures, pictures[window.after - first] - pictures[window.before - first])
+        fits.append(np.vecdot(ramps, shares) / (shares.std() + 1e-6))
+    before, after = ends[np.max(fits, axis=0).argmax()].tolist()
+    return before, after
+
+
+def _mismatch(strip: Strip, before: int, after: int) -> float:
+    """A picture with little detail, such as a title card, would otherwise match a blank one."""
+    return 1.0 if _is_blank(strip, before) != _is_blank(strip, after) else strip.mismatch(before, after)
 
 
 def _is_blank(strip: Strip, index: int) -> bool:
-    """Whether the frame is of one colour, but for a channel's logo."""
-    cells = strip.cells[index].reshape(-1, 3)
-    return bool((np.abs(cells - np.median(cells, axis=0)).max(axis=1) <= _BLANK_SPREAD).mean() >= 0.9)
+    """Whether the frame is black or white, but for a channel's logo."""
+    cells = strip.cells[index]
+    black, white = cells.max(axis=2) <= _BLANK_LEVELS, cells.min(axis=2) >= 255 - _BLANK_LEVELS
+    return bool(max(black.mean(), white.mean()) >= 0.9)
 
 
 def _joined(strip: Strip, mixes: list[Change]) -> list[Change]:
@@ -154,4 +169,4 @@ def _is_flash(strip: Strip, mix: Change) -> bool:
     earlier = range(max(0, mix.before - reach), mix.before + 1)
     later = range(mix.after, min(len(strip), mix.after + reach + 1))
     closest = min(strip.colour_change(one, other) for one in earlier for other in later)
-    return closest < 0.4 * across or strip.mismatch(mix.before, mix.after) < _LEAST_MISMATCH
+    return closest < 0.4 * across or _mismatch(strip, mix.before, mix.after) < _LEAST_MISMATCH

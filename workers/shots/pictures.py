@@ -5,6 +5,7 @@ from math import sqrt
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from workers.video.frames import Pixels
@@ -55,9 +56,8 @@ def mismatch(earlier: Pixels, later: Pixels) -> float:
     Below 0.1 from frame to frame in ordinary play, and from 0.5 to 1 between two shots. A banner changes
     only the top or the bottom, so whichever third differs more is left out.
     """
-    flow = _flow().calc(
-        cv2.cvtColor(later, cv2.COLOR_RGB2GRAY), cv2.cvtColor(earlier, cv2.COLOR_RGB2GRAY), None
-    )
+    grays = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (later, earlier)]
+    flow = _flow().calc(*grays, None)  # type: ignore[call-overload]
     moved = cv2.remap(earlier, _GRID + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     one, other = _detail(moved), _detail(later)
     gain = min(max((cv2.norm(other) + 1) / (cv2.norm(one) + 1), 1 / _MOST_GAIN), _MOST_GAIN)
@@ -68,7 +68,7 @@ def mismatch(earlier: Pixels, later: Pixels) -> float:
     return float(1 - max(agreeing[rows].sum() / weight[rows].sum() for rows in _TWO_THIRDS))
 
 
-def _detail(picture: Pixels) -> Floats:
+def _detail(picture: MatLike) -> Floats:
     levels = picture.astype(np.float32)
     return cv2.GaussianBlur(levels, (3, 3), 0) - cv2.blur(levels, (9, 9))
 
