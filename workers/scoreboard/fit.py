@@ -100,15 +100,16 @@ def _drifts(piece: _Piece, video_s: Floats, shown_s: Floats) -> bool:
     start_s, end_s = video_s[piece.members[[0, -1]]]
     if end_s - start_s > _LONGEST_DRIFTER_S:
         return False
-    reach_s = max(3, end_s - start_s)
+    reach_s = max(3, 2 * (end_s - start_s))
     nearby = np.flatnonzero((video_s >= start_s - reach_s) & (video_s <= end_s + reach_s))
     for speed in _WRONG_SPEEDS * (piece.rate or 1):
         fits = nearby[_consensus(shown_s[nearby] - speed * video_s[nearby], 1.15)]
         unbroken = len(fits) >= 0.8 * (fits[-1] - fits[0] + 1)
         longer = video_s[fits[-1]] - video_s[fits[0]] > 1.2 * (end_s - start_s)
+        fuller = len(fits) > 1.25 * len(piece.members)
         covers = np.isin(piece.members, fits).mean() >= 0.8
         moves = np.ptp(shown_s[fits]) >= 2
-        if unbroken and longer and covers and moves and len(fits) >= len(piece.members) + 2:
+        if unbroken and (longer or fuller) and covers and moves and len(fits) >= len(piece.members) + 2:
             return True
     return False
 

@@ -26,8 +26,8 @@ def own_game(sightings: Mapping[float, Sighting | None]) -> tuple[Teams | None, 
     track = sorted(sightings.items())
     shown_s: dict[Panel, float] = {}
     for (start_s, one), (end_s, other) in pairwise(track):
-        for seen in filter(None, (one, other)):
-            shown_s[seen.panel] = shown_s.get(seen.panel, 0) + end_s - start_s
+        for sighting in filter(None, (one, other)):
+            shown_s[sighting.panel] = shown_s.get(sighting.panel, 0) + end_s - start_s
     named = {panel: panel.teams for panel in shown_s if panel.teams}
 
     def weight(panel: Panel) -> tuple[float, float]:

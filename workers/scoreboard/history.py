@@ -44,7 +44,7 @@ def _is_doubtful(runs: list[ScoreChange], index: int) -> bool:
     run = runs[index]
     neighbours = [*runs[max(0, index - 1) : index], *runs[index + 1 : index + 2]]
     if not neighbours:
-        return False
+        return _lasts_s(run) == 0
     if _lasts_s(run) < _SHORTEST_S:
         return True
     steps = [goals_apart(run.score, other.score) for other in neighbours]

@@ -72,8 +72,8 @@ def find_marks(rgb: Pixels, region: Box, line_height: float) -> list[Mark]:
     """The shapes in a region that could be numbers of one or two digits, from left to right."""
     zoom = _WORK_HEIGHT / line_height
     smoothly = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_AREA
-    gray = cv2.cvtColor(cut(rgb, region), cv2.COLOR_RGB2GRAY)
-    gray = np.asarray(cv2.resize(gray, None, fx=zoom, fy=zoom, interpolation=smoothly))
+    original = cv2.cvtColor(cut(rgb, region), cv2.COLOR_RGB2GRAY)
+    gray = np.asarray(cv2.resize(original, None, fx=zoom, fy=zoom, interpolation=smoothly), np.uint8)
     groups: list[list[_Blot]] = []
     for blot in sorted(_shapes(gray), key=lambda blot: blot.box):
         if group := next((group for group in groups if _continues(group[-1], blot)), None):

@@ -19,6 +19,7 @@ from workers.video.frames import Box, Pixels
 LINE_HEIGHT = 48  # the only height the recogniser takes
 _STEP = 8  # it gives one verdict for this many columns
 _GRID = 32  # the detector takes multiples of this
+_LONGEST_SIDE = 4096  # bounds its memory, whatever the shape of the picture
 
 # RapidOCR's settings: a pixel of text, a line of text, and how far a line reaches past its detected core.
 _TEXT_PIXEL = 0.3
@@ -62,7 +63,9 @@ def _run(job: str, rgb: Pixels, width: int, height: int) -> NDArray[np.float32]:
 def find_lines(rgb: Pixels, zoom: float) -> list[Box]:
     """The level lines of text in a picture, looked for at `zoom` times its size."""
     height, width = rgb.shape[:2]
-    across, down = (max(1, round(side * zoom / _GRID)) * _GRID for side in (width, height))
+    across, down = (
+        min(_LONGEST_SIDE, max(1, round(side * zoom / _GRID)) * _GRID) for side in (width, height)
+    )
     likelihood = _run("det", rgb, across, down)[0]
     _, labels, cores, _ = cv2.connectedComponentsWithStats((likelihood > _TEXT_PIXEL).astype(np.uint8))
     lines = []

@@ -57,8 +57,10 @@ def read_as_the_paper(source: FrameSource, progress: Progress) -> Scoreboard:
 def read_picture_as_the_paper(rgb: Pixels) -> Scoreboard:
     """One picture has no deviation, so every line of text in it is a candidate."""
     _require_tesseract()
-    gray = np.asarray(cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), _GRID, interpolation=cv2.INTER_AREA))
-    for shown_s in _times_in([cut(rgb, box) for box in _candidates(gray[None], size_of(rgb))]):
+    gray = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), _GRID, interpolation=cv2.INTER_AREA)
+    for shown_s in _times_in(
+        [cut(rgb, box) for box in _candidates(np.array([gray], np.uint8), size_of(rgb))]
+    ):
         if shown_s is not None:
             return Scoreboard((ClockSpan(0.0, 0.0, float(shown_s)),))
     return Scoreboard()

@@ -30,7 +30,7 @@ def read_scoreboard(
     source: FrameSource, *, method: Method = "default", progress: Progress = no_progress
 ) -> Scoreboard:
     """Find the scorebug and read its clock and score. Footage without one gives an empty `Scoreboard`."""
-    if len(source.frame_times_s) == 1:
+    if len(source.frame_times_s) < 3:  # too few to agree over time
         return read_still_scoreboard(next(source.frames()), method=method)
     if method == "paper":
         from workers.scoreboard.paper import read_as_the_paper

@@ -50,9 +50,8 @@ class Sampler:
         return sorted({*map(self._frame_at, np.linspace(*gap, parts + 1)[1:-1])} - {*gap})
 
     def _frame_at(self, video_s: float) -> float:
-        return float(
-            self._frames_s[max(0, np.searchsorted(self._frames_s, video_s + SAME_FRAME_S, "right") - 1)]
-        )
+        passed = int(np.searchsorted(self._frames_s, video_s + SAME_FRAME_S, "right"))
+        return float(self._frames_s[max(0, passed - 1)])
 
     def _keyframe_in(self, span: Span) -> float | None:
         start, end = np.searchsorted(

@@ -20,7 +20,9 @@ _CLOSE_LINE_HEIGHT = 30  # a second look brings a line to this many pixels
 _LONGEST_ADDED_S = 25 * 60
 _EDGE = 0.22  # a clock with no score beside it lies within this share of the top or bottom
 
-_NOT_THE_CLOCK_BEFORE = re.compile(r"(GOAL ?TIME|KICK.?OFF|\bKO|\bAT|\d[:/.]|[/€$£])\W?$", re.IGNORECASE)
+_NOT_THE_CLOCK_BEFORE = re.compile(
+    r"(G[O0]AL ?TIME|KICK.?[O0]FF|\bK[O0]|\bAT|\d[:/.]|[/€$£])\W?$", re.IGNORECASE
+)
 _NOT_THE_CLOCK_AFTER = re.compile(
     r" ?([AP]\.?M\b|CES?T|GMT|BST|UTC|UHR|HS?\b|KM|[/€$£])|[:.]\d", re.IGNORECASE
 )
@@ -94,7 +96,7 @@ def _closer_look(rgb: Pixels, words: list[Word], bugs: list[Scorebug]) -> list[S
 
 
 def _clocks(rgb: Pixels, words: list[Word]) -> list[ClockField]:
-    clocks = []
+    clocks: list[ClockField] = []
     for word in words:
         if word.kind == "time" and not _is_decoy(word, words):
             boxes = [word.box]

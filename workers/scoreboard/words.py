@@ -13,6 +13,7 @@ from workers.video.frames import Box, Pixels
 
 Kind = Literal["time", "pair", "name", "label"]
 
+_LOWEST_LINE = 5  # pixels; nothing lower can be read
 _LONGEST_LINE = 45  # in line heights; anything longer is a ticker or a row of adverts
 _WORD_GAP = 1.75  # in a line's usual steps from one character to the next
 _NAME_GAP = 2.6  # the words of one name are closer than this
@@ -44,6 +45,7 @@ class Word:
 def find_words(rgb: Pixels, region: Box, zoom: float) -> list[Word]:
     lines = [shifted(line, region.left, region.top) for line in find_lines(cut(rgb, region), zoom)]
     # A lone character is left to the search for digits, which finds many that the detector misses.
+    lines = [line for line in lines if height(line) >= _LOWEST_LINE]
     lines = [line for line in lines if 0.9 < width(line) / height(line) < _LONGEST_LINE]
     return [word for line in lines for word in split_line(read_line(cut(rgb, line), stretch=1.15), line)]
 

@@ -67,7 +67,8 @@ def _described(board: Scoreboard, *, still: bool) -> Iterator[str]:
     for before, span in zip((None, *board.clock), board.clock, strict=False):
         jump_s = span.shown_s(span.start_s) - (before or span).shown_s(span.start_s)
         if abs(jump_s) > NO_BREAK_S:
-            yield f"Break  the clock jumps {format_time(abs(jump_s))} {'ahead' if jump_s > 0 else 'back'}"
+            way = "ahead" if jump_s > 0 else "back"
+            yield f"Break  the clock jumps {format_time(round(abs(jump_s)))} {way}"
         yield f"Clock  {running(span)}"
     if not board.clock:
         yield "Clock  none could be read"
