@@ -166,3 +166,13 @@ def test_the_page_is_sent_only_the_regions_that_changed(api, filmed):
     assert 'id="clips"' in changes
     assert 'id="player"' not in changes  # which would stop the video
     assert "<script>x" not in changes
+
+
+def test_a_game_that_came_in_unprocessed_is_processed_on_request(api, game, run_jobs):
+    upload(api, game, one_camera_video())
+    run_jobs(skip=["analyse"])
+    game.jobs.all().delete()  # as for an imported game
+    assert "Process it" in api.get(game.get_absolute_url()).text
+    assert api.post(f"/api/v1/games/{game.pk}/process/").status_code == 202
+    run_jobs()
+    assert "Process it" not in api.get(game.get_absolute_url()).text
