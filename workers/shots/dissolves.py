@@ -21,7 +21,6 @@ _LEAST_MISMATCH = 0.3
 _LEAST_VOTES = 2.0  # of 6
 _DOUBT = 1.5
 _RAMP_SEARCH_S = 0.7  # beyond a window, which may hold only the middle of a transition
-_BLANK_LEVELS = 24
 _LONGEST_BLANK_S = 1.0  # between a fade out and the fade in that belongs to it
 _LONGEST_FLASH_S = 0.3
 
@@ -34,6 +33,9 @@ class _Window(NamedTuple):
 
 def find_dissolves(strip: Strip, cuts: Sequence[int]) -> list[Change]:
     """The dissolves and fades, and the near misses. `cuts` are the first frames of shots."""
+    # A fade out and the fade in that follows are searched for apart, as if a cut lay between them.
+    runs = np.flatnonzero(np.diff(strip.blank, prepend=False, append=False)).reshape(-1, 2).tolist()
+    cuts = sorted([*cuts, *((start + end) // 2 for start, end in runs if start > 0 and end < len(strip))])
     detail = _detail(strip)
     layout = strip.cells.reshape(len(strip), 3, 3, 4, 4, 3).mean(axis=(2, 4), dtype=np.float32)
     layout = layout.reshape(len(strip), -1)
@@ -137,14 +139,7 @@ def _ramp(strip: Strip, window: _Window, cuts: Sequence[int]) -> tuple[int, int]
 
 def _mismatch(strip: Strip, before: int, after: int) -> float:
     """A picture with little detail, such as a title card, would otherwise match a blank one."""
-    return 1.0 if _is_blank(strip, before) != _is_blank(strip, after) else strip.mismatch(before, after)
-
-
-def _is_blank(strip: Strip, index: int) -> bool:
-    """Whether the frame is black or white, but for a channel's logo."""
-    cells = strip.cells[index]
-    black, white = cells.max(axis=2) <= _BLANK_LEVELS, cells.min(axis=2) >= 255 - _BLANK_LEVELS
-    return bool(max(black.mean(), white.mean()) >= 0.9)
+    return 1.0 if strip.blank[before] != strip.blank[after] else strip.mismatch(before, after)
 
 
 def _joined(strip: Strip, mixes: list[Change]) -> list[Change]:
@@ -152,7 +147,9 @@ def _joined(strip: Strip, mixes: list[Change]) -> list[Change]:
     joined: list[Change] = []
     for mix in mixes:
         gap = mix.before - joined[-1].after if joined else len(strip)
-        if gap <= 0 or (gap * strip.frame_s <= _LONGEST_BLANK_S and _is_blank(strip, mix.before - gap // 2)):
+        if gap <= 0 or (
+            gap * strip.frame_s <= _LONGEST_BLANK_S and strip.blank[joined[-1].after : mix.before + 1].any()
+        ):
             last = joined.pop()
             joined.append(Change(last.before, max(last.after, mix.after), max(last.margin, mix.margin)))
         else:

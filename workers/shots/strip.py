@@ -16,7 +16,7 @@ LONGEST_S = 2.4  # transitions last up to 2 s on air; their ends are found to a 
 CONTEXT_S = 3.0  # on each side of a strip: the rest of a transition, and footage to compare it with
 _STRIP_S = 40.0  # 9 MB of thumbnails at 25 frames a second
 
-_BAR_LEVEL = 24  # black bars stay below this, compression noise included
+_BLACK_LEVEL = 24  # black stays below this, compression noise included
 _BAR_SHARE = 0.8  # of a row or column; the rest may hold a channel's logo
 
 
@@ -85,6 +85,13 @@ class Strip:
         """The frames at 16 by 9."""
         return self.shrunk(4)
 
+    @cached_property
+    def blank(self) -> NDArray[np.bool_]:
+        """Whether each frame is black or white, but for a channel's logo."""
+        levels = self.cells.reshape(len(self), -1)
+        black, white = (levels < _BLACK_LEVEL).mean(axis=1), (levels > 255 - _BLACK_LEVEL).mean(axis=1)
+        return np.maximum(black, white) >= 0.9
+
     def mismatch(self, earlier: int, later: int) -> float:
         if (earlier, later) not in self._mismatches:
             self._mismatches[earlier, later] = mismatch(self.pixels[earlier], self.pixels[later])
@@ -123,7 +130,7 @@ def peaks(values: Floats, least: float, reach: int) -> NDArray[np.intp]:
 
 def _without_bars(pixels: Pixels) -> Pixels:
     """Bars are the same in every shot, so they would make all shots look alike."""
-    black = pixels.max(axis=0).max(axis=2) < _BAR_LEVEL
+    black = pixels.max(axis=0).max(axis=2) < _BLACK_LEVEL
     rows, columns = (np.flatnonzero(black.mean(axis=axis) < _BAR_SHARE) for axis in (1, 0))
     if not (len(rows) > SIZE[1] // 4 and len(columns) > SIZE[0] // 4):
         return pixels

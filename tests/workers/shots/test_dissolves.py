@@ -35,3 +35,14 @@ def test_dissolve_soon_after_a_cut_leaves_the_cut():
     found = shots_of(cut(shot(1, 40), dissolve(shot(2, 18), shot(3, 50), 8)))
     assert in_frames(found.cuts) == [40]
     assert in_frames(found.gradual) == [close_to(50, 8)]
+
+
+def test_fade_through_black_to_a_plain_title_card_is_one_transition():
+    card = np.full_like(shot(0, 50), (60, 170, 30))
+    card[:, 25:28, 35:60] = 255
+    share = np.abs(np.linspace(-1, 1, 16)).reshape(-1, 1, 1, 1)
+    found = shots_of(
+        cut(shot(1, 48) * np.pad(share[:8], ((40, 0), *[(0, 0)] * 3), "edge"), card[:8] * share[8:], card)
+    )
+    assert in_frames(found.gradual) == [close_to(41, 14)]
+    assert not found.logos
