@@ -18,7 +18,7 @@ from workers.shots.votes import vote
 _LEAST_UNLIKENESS = 0.3  # of the two ends: 0 for the same picture, 1 for unrelated ones
 _LEAST_DIP = 0.4  # of the loss of contrast that mixing the ends would cause
 _LEAST_MISMATCH = 0.3
-_LEAST_VOTES = 2.0  # of 6
+_LEAST_VOTES = 2.2  # of 6.5; dissolves mostly get over 4, and fast movement under 1.5
 _DOUBT = 1.5
 _RAMP_SEARCH_S = 0.7  # beyond a window, which may hold only the middle of a transition
 _LONGEST_BLANK_S = 1.0  # between a fade out and the fade in that belongs to it
@@ -48,7 +48,7 @@ def find_dissolves(strip: Strip, cuts: Sequence[int]) -> list[Change]:
         if any(mix.before <= window.middle <= mix.after for mix in mixes):
             continue
         unrelated = _mismatch(strip, window.before, window.after)
-        margin = (votes + vote(unrelated, no=0.4, yes=0.65) - _LEAST_VOTES) / _DOUBT
+        margin = (votes + vote(unrelated, no=0.35, yes=0.6) - _LEAST_VOTES) / _DOUBT
         if unrelated >= _LEAST_MISMATCH and margin > -1:
             (mixes if margin >= 0 else doubtful).append(Change(*_ramp(strip, window, cuts), margin))
     mixes = _joined(strip, sorted(mixes))
@@ -105,7 +105,7 @@ def _votes(strip: Strip, detail: Floats, layout: Floats, window: _Window) -> flo
     return (
         2 * vote(from_mixed / (from_mixed + from_moved + 1e-6), no=0.55, yes=0.33)
         + vote(off_centre(layout, cv2.NORM_L1), no=0.45, yes=0.2)
-        + vote(off_centre(detail, cv2.NORM_L2), no=0.7, yes=0.45) / 2
+        + vote(off_centre(detail, cv2.NORM_L2), no=0.7, yes=0.35)
         + vote(outside / apart(layout, before, after), no=1.3, yes=0.6) / 2
         + vote(strip.colour_change(before, after), no=0.15, yes=0.45)
     )

@@ -17,7 +17,7 @@ from workers.video.frames import Frame, FrameSource
 if TYPE_CHECKING:
     from workers.shots.transnet.detector import TransNet
 
-SCAN_VERSION = 2  # for cache keys: raise it when a scan of the same frames would change
+SCAN_VERSION = 3  # for cache keys: raise it when a scan of the same frames would change
 
 # Neighbouring scans may place a transition a few frames apart. Both keep it, so that neither loses it.
 _SEAM_S = 0.3
