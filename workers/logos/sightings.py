@@ -21,6 +21,7 @@ _LEAST_COVER = 0.05  # of the picture, at the graphic's largest
 _EDGE_COVER = 0.012  # below this the graphic has not begun, or is over
 _LEAST_MISMATCH = 0.25  # a graphic that comes and goes within one shot is most likely a caption
 _LEAST_VOTES = -4.0  # low, since recurrence decides
+_ONE_FRAME_VOTES = 3.0  # at most, too few for a logo: careless edits leave one frame of another shot
 _COLOUR_NOISE = 0.02
 _FILLING_COVER, _CRISP = 0.65, 4.6  # such a graphic is a wipe even between shots that look alike
 
@@ -86,6 +87,8 @@ def find_sightings(strip: Strip, changes: Sequence[Change]) -> list[Sighting]:
         votes = (
             best.votes if whole.fills or strip.mismatch(before, after) >= _LEAST_MISMATCH else _LEAST_VOTES
         )
+        if after - before == 2:
+            votes = min(votes, _ONE_FRAME_VOTES)
         signature = sign(strip, before, after, _known(strip, before, after, 2))
         sightings.append(Sighting(strip.between(before, after), votes, signature))
     return sorted(sightings, key=lambda sighting: sighting.span)

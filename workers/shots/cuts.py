@@ -7,8 +7,8 @@ from workers.shots.pictures import Floats
 from workers.shots.strip import Change, Strip
 
 _NEIGHBOURS_S = 0.16  # reaches past repeated frames, and outlasts a photographer's flash
-_LEAST_STEP = 4.0  # levels; two wide shots of the same grass still differ by twice this
-_LEAST_MISMATCH = 0.35
+_LEAST_STEP = 4.0  # levels; two wide shots of the same grass differ by more
+_LEAST_MISMATCH = 0.35  # cuts mostly pass 0.6; a banner that pops up stays under 0.3
 _LEAST_LEAD = 0.42  # over the neighbours; shake and fast close-ups have steps as large, but not just one
 _DOUBT = 0.15  # either side of those two limits
 _COLOUR_NOISE = 0.02

@@ -17,9 +17,9 @@ from workers.shots.votes import vote
 
 _LEAST_UNLIKENESS = 0.3  # of the two ends: 0 for the same picture, 1 for unrelated ones
 _LEAST_DIP = 0.4  # of the loss of contrast that mixing the ends would cause
-_LEAST_MISMATCH = 0.3
+_LEAST_MISMATCH = 0.3  # below this the ends are one shot, moved or in other light
 _LEAST_VOTES = 2.2  # of 6.5; dissolves mostly get over 4, and fast movement under 1.5
-_DOUBT = 1.5
+_DOUBT = 1.5  # votes either side of that limit
 _RAMP_SEARCH_S = 0.7  # beyond a window, which may hold only the middle of a transition
 _LONGEST_BLANK_S = 1.0  # between a fade out and the fade in that belongs to it
 _LONGEST_FLASH_S = 0.3
@@ -85,28 +85,23 @@ def _windows(strip: Strip, detail: Floats, cuts: Sequence[int]) -> Iterator[_Win
 def _votes(strip: Strip, detail: Floats, layout: Floats, window: _Window) -> float:
     before, middle, after = window
     mixed = palette(cv2.addWeighted(strip.pixels[before], 0.5, strip.pixels[after], 0.5, 0))
-    from_mixed = cv2.norm(strip.palettes[middle], mixed, cv2.NORM_L1)
-    from_moved = (
-        cv2.norm(2 * strip.palettes[middle], strip.palettes[before] + strip.palettes[after], cv2.NORM_L1) / 2
-    )
-
-    def off_centre(rows: Floats, norm: int) -> float:
-        return (
-            cv2.norm(2 * rows[middle], rows[before] + rows[after], norm)
-            / 2
-            / apart(rows, before, after, norm)
-        )
+    moved = (strip.palettes[before] + strip.palettes[after]) / 2
+    from_mixed, from_moved = (cv2.norm(strip.palettes[middle], each, cv2.NORM_L1) for each in (mixed, moved))
 
     def apart(rows: Floats, one: int, other: int, norm: int = cv2.NORM_L1) -> float:
         return cv2.norm(rows[strip.clamp(one)], rows[strip.clamp(other)], norm) + 1
 
+    def off_centre(rows: Floats, norm: int) -> float:
+        centre = (rows[before] + rows[after]) / 2
+        return cv2.norm(rows[middle], centre, norm) / apart(rows, before, after, norm)
+
     reach = middle - before
     outside = apart(layout, before - reach, before) + apart(layout, after, after + reach)
     return (
-        2 * vote(from_mixed / (from_mixed + from_moved + 1e-6), no=0.55, yes=0.33)
-        + vote(off_centre(layout, cv2.NORM_L1), no=0.45, yes=0.2)
-        + vote(off_centre(detail, cv2.NORM_L2), no=0.7, yes=0.35)
-        + vote(outside / apart(layout, before, after), no=1.3, yes=0.6) / 2
+        2 * vote(from_mixed / (from_mixed + from_moved + 1e-6), no=0.55, yes=0.33)  # colours of a mix
+        + vote(off_centre(layout, cv2.NORM_L1), no=0.45, yes=0.2)  # each region is half way,
+        + vote(off_centre(detail, cv2.NORM_L2), no=0.7, yes=0.35)  # and so is the detail
+        + vote(outside / apart(layout, before, after), no=1.3, yes=0.6) / 2  # the change stops at both ends
         + vote(strip.colour_change(before, after), no=0.15, yes=0.45)
     )
 
@@ -118,11 +113,8 @@ def _ramp(strip: Strip, window: _Window, cuts: Sequence[int]) -> tuple[int, int]
     last = min([len(strip) - 1, window.after + reach, *(cut - 1 for cut in cuts if cut > window.middle)])
     frames = np.arange(first, last + 1)
     stride = 1 + len(frames) // 80
-    ends = np.array(
-        list(
-            product(range(window.middle - 1, first - 1, -stride), range(window.middle + 1, last + 1, stride))
-        )
-    )
+    befores, afters = range(window.middle - 1, first - 1, -stride), range(window.middle + 1, last + 1, stride)
+    ends = np.array(list(product(befores, afters)))
     ramps = np.clip((frames - ends[:, :1]) / (ends[:, 1:] - ends[:, :1]), 0, 1)
     ramps -= ramps.mean(axis=1, keepdims=True)
     ramps /= np.linalg.norm(ramps, axis=1, keepdims=True)

@@ -44,9 +44,9 @@ def palette(picture: Pixels) -> Floats:
     return np.asarray(counts, np.float32).ravel() / np.float32(_WIDTH * _HEIGHT)
 
 
-def palette_entries(pictures: Pixels) -> NDArray[np.intp]:
+def palette_entries(picture: Pixels) -> NDArray[np.intp]:
     """The entry of the `palette` that each pixel counts towards."""
-    levels = np.minimum((pictures.astype(np.intp) + _DITHER) // _BIN, _LEVELS - 1)
+    levels = np.minimum((picture.astype(np.intp) + _DITHER) // _BIN, _LEVELS - 1)
     return _BAND.astype(np.intp) * _LEVELS**3 + levels @ _LEVELS ** np.arange(2, -1, -1)
 
 

@@ -91,3 +91,8 @@ def test_memory_is_bounded():
 def test_damaged_memory_is_refused_with_advice(data):
     with pytest.raises(InputError, match="remembered wipes are damaged"):
         find_shots(Film(shot(1, 5)), known_wipes=data)
+
+
+def test_stray_frame_at_a_splice_is_a_transition_but_opens_no_replay():
+    found = shots_of(cut(shot(1, 40), 255 - shot(5, 1), shot(2, 40)))
+    assert (in_frames(found.gradual), found.logos, found.replays) == ([[40, 41]], (), ())
