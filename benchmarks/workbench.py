@@ -1,6 +1,7 @@
 """How soon the workbench shows the next event's picture, in Chromium against `touchline up`."""
 
 import argparse
+import os
 import shutil
 import statistics
 import tempfile
@@ -69,6 +70,7 @@ def main() -> None:
         confirmed = sum(event["tagged_s"] is not None for event in api.rows("events/", game=game))
     for name, waits_ms in (("Confirm and move on", onward_ms), ("Back, with nothing preloaded", back_ms)):
         print(f"{name}: median {statistics.median(waits_ms):.0f} ms, worst {max(waits_ms):.0f} ms")
+    print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     targets.at_least("Events confirmed", confirmed, EVENTS - 1)
     targets.at_most("The next event's picture, worst ms", max(onward_ms), 300)
     targets.exit()

@@ -55,13 +55,14 @@ def add_report(request: HttpRequest, pk: int) -> HttpResponse:
 def preview_report(request: HttpRequest, pk: int, file_id: int) -> HttpResponse:
     """Posting shows the preview with other choices; only the `apply` button changes anything."""
     game = get_open(request, Game, pk, Role.EDITOR)
+    # Before the file, or a job that ends between the two reads would look stopped.
+    job = Job.objects.filter(kind="fetch_report", subject_id=file_id).first()
     file = get_open(request, ReportFile, file_id, Role.EDITOR)
     if file.game_id != game.pk and not file.reports.filter(game=game).exists():
         raise Http404("This file is not of this game.")
     context: dict[str, Any] = {"game": game, "file": file, "kinds": kind_labels()}
     if file.status == ReportFile.Status.FETCHING:
-        context["job"] = Job.objects.filter(kind="fetch_report", subject_id=file.pk).first()
-        return render(request, "reports/fetching.html", context)
+        return render(request, "reports/fetching.html", context | {"job": job})
     form = forms.ChoicesForm(request.POST)
     try:
         if not form.is_valid():

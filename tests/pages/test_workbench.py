@@ -190,6 +190,9 @@ def test_a_fetch_tells_how_it_ended_and_a_mapping_is_previewed_before_it_is_appl
     page.goto(f"{platform.url}/games/{game}/")
     page.get_by_role("link", name="Add a report").click()
     page.get_by_label("Or its web address").fill(f"{platform.url}/healthz")
+    platform.run(
+        "from apps.reports.fetching import HostGate; HostGate().close('127.0.0.1', 5)"
+    )  # a wait to watch
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_role("alert")).to_contain_text("not a public address")
     page.get_by_role("link", name="Try another file").click()

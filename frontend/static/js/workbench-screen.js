@@ -22,6 +22,9 @@ export const speed = () => rate;
 export const duration = () => state.tracks.reduce((sum, track) => sum + track.duration_s, 0);
 export const within = (seconds) => Math.max(Math.min(seconds, duration() - LAST_FRAME_S), 0);
 
+const nextFrame = () => new Promise(requestAnimationFrame);
+const afterPaint = () => nextFrame().then(nextFrame).then(nextFrame);
+
 function sourceAt(seconds) {
   const track = state.tracks.findLast(({ start_s }) => start_s <= seconds + 0.001);
   if (track?.is_playable) return { ...track, end_s: track.start_s + track.duration_s };
@@ -65,13 +68,22 @@ export function seek(seconds) {
   report();
 }
 
+let preloading = null;
+let toPreload;
+
+/** Only once the present picture has been drawn: decoding another would hold it up. */
 export function preload(seconds) {
-  if (isUp()) cue(atNextEvent, within(seconds)); // not before, or it would slow the picture that is awaited
+  toPreload = within(seconds);
+  preloading ??= afterPaint().then(() => {
+    preloading = null;
+    if (isUp()) cue(atNextEvent, toPreload);
+  });
 }
 
 export function play() {
   playing = true;
   seek(target);
+  follow();
 }
 
 /** Seeks as well, since a player may stop a frame away from the time that it tells. */
@@ -100,13 +112,17 @@ function report() {
   moves.dispatchEvent(new Event("move"));
 }
 
+let following;
+
 function follow() {
-  if (playing && shown.source) {
+  cancelAnimationFrame(following);
+  if (!playing) return;
+  if (shown.source) {
     const { end_s } = shown.source;
     if (end_s < duration() && end_s - now() < AHEAD_S * rate) cue(atNextFile, end_s);
     report();
   }
-  requestAnimationFrame(follow);
+  following = requestAnimationFrame(follow);
 }
 
 for (const player of players) {
@@ -120,4 +136,3 @@ for (const player of players) {
     else pause();
   });
 }
-follow();
