@@ -11,6 +11,7 @@ _LEAST_STEP = 4.0  # levels; two wide shots of the same grass differ by more
 _LEAST_MISMATCH = 0.35  # cuts mostly pass 0.6; a banner that pops up stays under 0.3
 _LEAST_LEAD = 0.42  # over the neighbours; shake and fast close-ups have steps as large, but not just one
 _DOUBT = 0.15  # either side of those two limits
+_MOVED_COLOURS = 0.4  # the most that even violent movement replaces, for good, in one step
 _COLOUR_NOISE = 0.02
 
 
@@ -49,4 +50,5 @@ def _margin(strip: Strip, index: int, reach: int, colour_lead: float) -> float:
         movement += _DOUBT  # at the video's edge, one side's movement is unknown
     # Each doubling of the lead in colour counts as much as a quarter of the detail.
     lead = lasting - movement + 0.25 * np.log2(np.clip(colour_lead, 0.5, 4))
+    lead += max(0.0, strip.colour_change(*closest) - _MOVED_COLOURS) / 2
     return float(min(lasting - _LEAST_MISMATCH, lead - _LEAST_LEAD)) / _DOUBT

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from workers.shots.pictures import Floats, palette
-from workers.shots.strip import Change, Strip, peaks
+from workers.shots.strip import LONGEST_S, Change, Strip, peaks
 from workers.shots.votes import vote
 
 _LEAST_UNLIKENESS = 0.3  # of the two ends: 0 for the same picture, 1 for unrelated ones
@@ -109,6 +109,8 @@ def _votes(strip: Strip, detail: Floats, layout: Floats, window: _Window) -> flo
 def _ramp(strip: Strip, window: _Window, cuts: Sequence[int]) -> tuple[int, int]:
     """The ends of the straight ramp that best fits the share of the new picture in each frame."""
     reach = min(window.after - window.before, strip.frames_in(_RAMP_SEARCH_S))
+    if strip.blank[window.before : window.after + 1].any():
+        reach = strip.frames_in(LONGEST_S)  # a fade's best window is often its first few frames
     first = max([0, window.before - reach, *(cut for cut in cuts if cut <= window.middle)])
     last = min([len(strip) - 1, window.after + reach, *(cut - 1 for cut in cuts if cut > window.middle)])
     frames = np.arange(first, last + 1)

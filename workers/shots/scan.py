@@ -22,6 +22,7 @@ SCAN_VERSION = 3  # for cache keys: raise it when a scan of the same frames woul
 # Neighbouring scans may place a transition a few frames apart. Both keep it, so that neither loses it.
 _SEAM_S = 0.3
 _PROGRESS_FRAMES = 50
+_VETO_CHANCE = 0.1  # TransNet is itself unsure next to fast motion, so it takes a clear no to drop a change
 
 _Candidate = tuple[Span, float]  # a cut (as an empty span) or dissolve, and its `Change.margin`
 
@@ -132,7 +133,10 @@ def _confirmed(
     """The network decides the doubtful candidates only: it is slow, and misses some short dissolves."""
     from workers.shots.transnet.detector import THRESHOLD
 
-    doubtful = sorted({change for change, margin in candidates if margin < 1})
-    chances = transnet.confirm(source, doubtful, progress)
-    sure = [change for change, margin in candidates if margin >= 1]
-    return sure + [change for change, chance in zip(doubtful, chances, strict=True) if chance >= THRESHOLD]
+    doubtful = sorted(candidate for candidate in candidates if candidate[1] < 1)
+    chances = transnet.confirm(source, [change for change, _ in doubtful], progress)
+    return [change for change, margin in candidates if margin >= 1] + [
+        change
+        for (change, margin), chance in zip(doubtful, chances, strict=True)
+        if chance >= (_VETO_CHANCE if margin >= 0 else THRESHOLD)
+    ]

@@ -119,7 +119,7 @@ class TestWithNetworks:
 
     def test_on_a_cpu_transnet_decides_only_the_doubtful(self, monkeypatch, doubts):
         def confirm(source, candidates, progress):
-            return [{2: 0.1, 3: 0.9}[candidate.start_s] for candidate in candidates]
+            return [{2: 0.05, 3: 0.9}[candidate.start_s] for candidate in candidates]
 
         network = SimpleNamespace(on_gpu=False, confirm=confirm)
         monkeypatch.setattr("workers.shots.transnet.detector.TransNet.load", lambda weights: network)
