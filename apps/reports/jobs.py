@@ -11,7 +11,7 @@ from workers.progress import Stages
 TURN_S = 60  # after which a long list lets the single addresses behind it go first
 
 
-@job_kind("fetch_report", "Fetching a report", "default", background=True)
+@job_kind("fetch_report", "Fetching a report", "default", background=True, limit_s=300)
 def fetch_report(file_id: int, stages: Stages) -> None:
     """A site that refuses is a finding, shown with the file, and not a failure of the job."""
     from apps.reports.fetching import Courier, seconds_until_due
@@ -23,7 +23,7 @@ def fetch_report(file_id: int, stages: Stages) -> None:
         raise Postponed(max(1, seconds_until_due(file)))
 
 
-@job_kind("import_reports", "Importing reports", "default", background=True)
+@job_kind("import_reports", "Importing reports", "default", background=True, limit_s=1800)
 def import_reports(import_id: int, stages: Stages) -> None:
     from apps.reports.fetching import Courier, seconds_until_due
 
