@@ -18,6 +18,8 @@ Track = list[tuple[float, Sighting | None]]  # every frame that was read, in ord
 
 # The share of the time in which a tiny clock has to be read right. An illegible digit comes out as 1.
 _LEGIBLE, _LEGIBLE_WITH_A_ONE = 0.4, 0.8
+_CLOCK_WEIGHT = 5  # a caption or a table of results has no clock, and may stay up for longer in a short clip
+_LONGEST_UNSEEN_S = 20  # two spans may be a step of the sampling apart with nothing hidden between them
 _UNREAD_REACH_S = 3  # a span takes in the frames this near its ends whose clock was there but unreadable
 
 
@@ -31,9 +33,10 @@ def own_game(sightings: Mapping[float, Sighting | None]) -> tuple[Teams | None, 
     named = {panel: panel.teams for panel in shown_s if panel.teams}
 
     def weight(panel: Panel) -> tuple[float, float]:
-        # A table of results or a caption has no clock, and may well stay up for longer in a short clip.
         own = [other for other, teams in named.items() if other is panel or same_game(named[panel], teams)]
-        return sum(shown_s[other] * (5 if other.bug.clock else 1) for other in own), shown_s[panel]
+        return sum(shown_s[other] * (_CLOCK_WEIGHT if other.bug.clock else 1) for other in own), shown_s[
+            panel
+        ]
 
     main = max(named, key=weight, default=None)
     readings: dict[Panel, list[Reading]] = {}
@@ -143,7 +146,7 @@ def _meeting(spans: list[ClockSpan]) -> list[ClockSpan]:
         ]
         if other.start_s < one.end_s:
             meetings = [(other.start_s + one.end_s) / 2]
-        if meetings and other.start_s - one.end_s < 20:
+        if meetings and other.start_s - one.end_s < _LONGEST_UNSEEN_S:
             spans[index - 1 : index + 1] = (
                 replace(one, end_s=meetings[0]),
                 replace(other, start_s=meetings[0]),

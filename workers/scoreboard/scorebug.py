@@ -18,6 +18,7 @@ _SEARCH_PIXELS = 1100 * 620
 BANDS = ((0.0, 0.25), (0.68, 1.0), (0.14, 0.8))
 _CLOSE_LINE_HEIGHT = 30  # a second look brings a line to this many pixels
 _LONGEST_ADDED_S = 25 * 60
+_SAME_GRAPHIC = 14  # line heights, as `_distance` counts them, from a clock to the rest of its scorebug
 _EDGE = 0.22  # a clock with no score beside it lies within this share of the top or bottom
 
 _NOT_THE_CLOCK_BEFORE = re.compile(
@@ -80,7 +81,7 @@ def find_scorebugs(rgb: Pixels, regions: Iterable[Box], zoom: float = 1.0) -> li
 
 def find_added_clock(rgb: Pixels, clock: ClockField) -> ClockField | None:
     tall = height(clock.box)
-    region = grown(clock.box, 12 * tall, 2.5 * tall, size_of(rgb))
+    region = grown(clock.box, _SAME_GRAPHIC * tall, 2.5 * tall, size_of(rgb))
     return _added_to(clock, _clocks(rgb, find_words(rgb, region, _CLOSE_LINE_HEIGHT / tall)))
 
 
@@ -91,7 +92,7 @@ def _closer_look(rgb: Pixels, words: list[Word], bugs: list[Scorebug]) -> list[S
     if not parts:
         return []
     part = min(parts, key=lambda box: box.top)
-    region = grown(part, 14 * height(part), 2.5 * height(part), size_of(rgb))
+    region = grown(part, _SAME_GRAPHIC * height(part), 2.5 * height(part), size_of(rgb))
     return _assemble(rgb, find_words(rgb, region, _CLOSE_LINE_HEIGHT / height(part)))
 
 
@@ -131,7 +132,7 @@ def _added_to(clock: ClockField, clocks: list[ClockField]) -> ClockField | None:
     if not ends_a_period(clock.shown_s):
         return None
     shorter = [other for other in clocks if other.shown_s < min(clock.shown_s, _LONGEST_ADDED_S)]
-    return next((other for other in shorter if _distance(clock.box, other.box) < 14), None)
+    return next((other for other in shorter if _distance(clock.box, other.box) < _SAME_GRAPHIC), None)
 
 
 def _assemble(rgb: Pixels, words: list[Word]) -> list[Scorebug]:
@@ -140,12 +141,12 @@ def _assemble(rgb: Pixels, words: list[Word]) -> list[Scorebug]:
     clocks = [clock for clock in clocks if clock not in added.values()]
     bugs = []
     for score in find_scores(rgb, words, [clock.box for clock in clocks]):
-        near = [clock for clock in clocks if _distance(clock.box, score.box) < 14]
+        near = [clock for clock in clocks if _distance(clock.box, score.box) < _SAME_GRAPHIC]
         clock = min(near, key=lambda clock: _distance(clock.box, score.box), default=None)
         bugs.append(Scorebug(clock, score, added[clock] if clock else None))
     for clock in clocks:
         at_edge = not _EDGE < middle_y(clock.box) / len(rgb) < 1 - _EDGE
-        if at_edge and not any(bug.clock and _distance(clock.box, bug.box) < 14 for bug in bugs):
+        if at_edge and not any(bug.clock and _distance(clock.box, bug.box) < _SAME_GRAPHIC for bug in bugs):
             bugs.append(Scorebug(clock, None, added[clock], clock_apart=True))
     return bugs
 

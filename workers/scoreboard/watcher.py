@@ -41,7 +41,7 @@ class Watcher:
         self._uses: Counter[Panel] = Counter()
         self._planned_frames = planned_frames
         longest_wait = max(2, planned_frames // 20)
-        self._when_absent, self._when_partial = _Backoff(longest_wait), _Backoff(3 * longest_wait)
+        self._when_absent, self._when_partial = _Backoff(longest_wait), _Backoff(longest_wait)
         self._when_unreadable = _Backoff(longest_wait)
         self._searched_in_vain = np.zeros(GRID[::-1], np.uint8)
         self._watched = 0
@@ -87,8 +87,7 @@ class Watcher:
         return behind_s > 300 and abs((behind_s + 300) % 600 - 300) <= BAND_S
 
     def _search_around(self, frame: Frame, seen: Sighting) -> Sighting | None:
-        region = grown(seen.panel.bug.box, 0.1 * frame.size[0], 0.07 * frame.size[1], frame.size)
-        return self._search(frame, [region], seen, self._when_unreadable.failures)
+        return self._search(frame, [_surroundings(frame, seen)], seen, self._when_unreadable.failures)
 
     def _search_anywhere(self, frame: Frame, other: Frame, seen: Sighting | None) -> Sighting | None:
         backoff = self._when_partial if seen and seen.score else self._when_absent
@@ -96,6 +95,9 @@ class Watcher:
             return None
         strokes = steady_strokes(frame, other)
         regions = text_regions(strokes & (self._searched_in_vain < _TRIES), frame.size)
+        if seen and seen.score:  # its clock or names may only have been hard to read
+            elsewhere = regions if backoff.failures % _TRIES == 0 else []
+            regions = [_surroundings(frame, seen), *elsewhere]
         if not regions:
             return None
         found = self._search(frame, regions, seen, backoff.failures)
@@ -115,6 +117,10 @@ class Watcher:
         self.panels = sorted([panel, *self.panels], key=lambda known: -known.bug.completeness)
         self.discoveries += 1
         return panel.first_sighting()
+
+
+def _surroundings(frame: Frame, seen: Sighting) -> Box:
+    return grown(seen.panel.bug.box, 0.1 * frame.size[0], 0.07 * frame.size[1], frame.size)
 
 
 def _tells_more(bug: Scorebug, seen: Sighting) -> bool:
