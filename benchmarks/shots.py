@@ -108,7 +108,7 @@ def accuracy(targets: Targets, peer: Path) -> None:
 
 
 def cost(targets: Targets, peer: Path, videos: list[Path]) -> None:
-    """Less each program's start-up, which a match of 90 minutes would not notice."""
+    """On real 720p clips, less each program's start-up, which a whole match would not notice."""
     brief = min(CLIPS.glob("*.mp4"), key=lambda clip: clip.stat().st_size)
     floor_s = sum(plain_decode(video).cpu_s for video in videos) - len(videos) * plain_decode(brief).cpu_s
     ours_s = touchline("shots", *videos).cpu_s - touchline("shots", brief).cpu_s

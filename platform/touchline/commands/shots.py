@@ -24,19 +24,16 @@ def shots(
     from workers.spans import Span
     from workers.timeline.clocks import format_time
     from workers.video.footage import Footage
-    from workers.video.probe import probe
 
     def moment(video_s: float) -> str:
         whole_s, milliseconds = divmod(round(video_s * 1000), 1000)
         return f"{format_time(whole_s)}.{milliseconds:03}"
 
-    for video in videos:
-        probe(video)  # refuse a bad file before spending minutes on the others
+    games = [Footage([video]) for video in videos]  # a bad file is refused before minutes go on the others
     for video in videos:
         with progress_bars() as stages:
-            progress = stages(video.name)
             found = find_shots(
-                Footage([video]), transnet=transnet, logo_model=logo_model, progress=progress
+                games.pop(0), transnet=transnet, logo_model=logo_model, progress=stages(video.name)
             ).shots
         spans = {"gradual": found.gradual, "logos": found.logos, "replays": found.replays}
         if as_json:
