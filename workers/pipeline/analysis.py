@@ -22,7 +22,7 @@ def analyse(
     """Keyframes and sound are read throughout, and every frame only round events.
 
     Results are kept in the folder `cache`, so a later call does only the work that is new. `full_pass`
-    reads every frame of the game, and offers the replays that no event explains as `moments`.
+    reads every frame of the game; from then on, the replays that no event explains are offered as `moments`.
     """
     indexing = stages("Indexing the video")
     footage = Footage(game.videos, cache=cache)
@@ -44,8 +44,14 @@ def analyse(
     loudness_db = results.get(f"loudness-{_LOUDNESS_VERSION}", tuple[float, ...], listen)
     search = Search(footage, game, loudness_db, results, stages)
     analysis = interpret(game, scoreboard, footage.duration_s, search.look, full_pass=full_pass)
+    silent = [
+        f"The sound of file {number} of the game cannot be decoded, so its clips are silent."
+        for number, file in enumerate(footage.files, 1)
+        if file.info.sound_is_unreadable
+    ]
     return replace(
         analysis,
+        notices=(*silent, *analysis.notices),
         highlights=on_frames(analysis.highlights, footage.snap),
         moments=on_frames(analysis.moments, footage.snap),
         wipes=search.wipes,

@@ -7,7 +7,7 @@ from pathlib import Path
 from workers.clipping.rules import ClipRule, Style
 from workers.scoreboard.result import Scoreboard
 from workers.shots.result import Shots
-from workers.spans import Span
+from workers.spans import SAME_FRAME_S, Span
 from workers.timeline.events import Break, Claim, Event, Period
 
 
@@ -46,4 +46,12 @@ class Analysis:
     searched: tuple[Span, ...] = ()  # where every frame was looked at, so where `shots` is complete
     loudness_db: tuple[float, ...] = ()  # one value a second; empty with no sound
     wipes: bytes = b""  # the known wipes and those of this game
-    moments: tuple[Highlight, ...] = ()  # replays that no event explains; only after the full pass
+    moments: tuple[Highlight, ...] = ()  # replays that no event explains; only once `is_read_whole`
+
+    @property
+    def is_read_whole(self) -> bool:
+        return covers_all(self.searched, self.duration_s)
+
+
+def covers_all(searched: tuple[Span, ...], duration_s: float) -> bool:
+    return any(span.duration_s >= duration_s - SAME_FRAME_S for span in searched)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from workers.pipeline.game import Analysis, GameInput, Highlight
+from workers.pipeline.game import Analysis, GameInput, Highlight, covers_all
 from workers.pipeline.notices import break_notices, event_notices, score_notices, sides_notice
 from workers.pipeline.planning import anchor_spans, plan
 from workers.scoreboard.result import Scoreboard
@@ -51,7 +51,8 @@ def interpret(
         evidence = more
 
     events = list(concluded.values())
-    moments = unexplained_replays(list(clipped.values()), evidence, timetable) if full_pass else []
+    read_whole = covers_all(evidence.searched, duration_s)
+    moments = unexplained_replays(list(clipped.values()), evidence, timetable) if read_whole else []
     declined = rejected(moments, game.claims, timetable)
     moments = [moment for index, moment in enumerate(moments) if index not in declined]
     shown = [*clipped.values(), *moments]

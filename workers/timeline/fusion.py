@@ -18,7 +18,8 @@ _MINUTE_EDGE_S = 5  # a reporter's watch is not the scorebug's
 # Of a longer window, as when the scorebug was off, only the start is searched, and no clip is made.
 LONGEST_WINDOW_S = 300
 _SAME_EVENT_S = 10  # how far a better analysis may move an event that a person has rejected
-_REPLAYED_WITHIN_S = 90  # a goal is shown again and again
+_REPLAYED_WITHIN_S = 60  # a goal is shown again and again
+_SCORE_SHOWN_WITHIN_S = 90
 
 
 def _window(lead: Lead) -> Span | None:
@@ -130,7 +131,7 @@ def _doubts(lead: Lead, instant: Instant, scored: Sequence[Span]) -> list[str]:
     """Where the sources disagree, a person has to decide."""
     goal, claim = lead.goal, lead.claim
     if goal is None:
-        until_s = instant.window.end_s + _REPLAYED_WITHIN_S
+        until_s = instant.window.end_s + _SCORE_SHOWN_WITHIN_S
         still = any(span.start_s < instant.window.start_s and until_s < span.end_s for span in scored)
         return ["The score does not change there."] if still and lead.kind == "goal" else []
     doubts = []
@@ -198,7 +199,7 @@ def unexplained_replays(events: Sequence[Event], evidence: Evidence, timetable: 
             continue
         pause = evidence.pause_after(index)
         done_s = pause.span.end_s
-        if pause.replay_s is None or pause.replay_s - pause.span.start_s > _REPLAYED_WITHIN_S / 2:
+        if pause.replay_s is None or pause.replay_s - pause.span.start_s > _REPLAYED_WITHIN_S:
             continue  # a replay long after play is a recap, as at half-time
         window = Span(max(shot.span.start_s, shot.span.end_s - 4 * HOLD_S), shot.span.end_s)
         if not any(gap_s(span, Span(window.start_s, pause.span.end_s)) == 0 for span in taken):

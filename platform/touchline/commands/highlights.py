@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -85,6 +85,8 @@ def highlights(
         _writable(out)
         game = GameInput(tuple(videos), (*tags, *rows), kickoffs_s, minutes, teams, style.value)
         analysis = analyse(game, cache=cache, stages=stages, full_pass=moments)
+        if not moments:
+            analysis = replace(analysis, moments=())
         try:
             exported = export(footage, analysis, out, stages, keep=[report] if report else [])
         except OSError as error:

@@ -107,7 +107,8 @@ def test_a_damaged_result_is_made_again(first_run, cache):
 def test_the_full_pass_covers_the_game_and_offers_the_chance(first_run, cache):
     analysis = analyse(first_run[0], cache=cache, full_pass=True)
     chances_s = [event.video_s for event in MATCH.truth.events if event.kind == "chance"]
-    assert analysis.searched == ((0, analysis.duration_s),)
+    assert (first_run[2].is_read_whole, analysis.is_read_whole) == (False, True)
+    assert analyse(first_run[0], cache=cache) == analysis
     assert [moment.event.video_s for moment in analysis.moments] == pytest.approx(chances_s, abs=3)
 
 
