@@ -76,6 +76,9 @@ def _first_pass(
         sightings[video_s] = watcher.watch(frame, other)
         known_then[video_s] = watcher.discoveries
         progress(len(sightings) / len(times_s))
+    for video_s, seen in sightings.items():
+        if seen and seen.panel in watcher.discredited:
+            sightings[video_s] = None
     # A scorebug is often found some time after it appeared.
     stale_s = [
         video_s

@@ -9,11 +9,12 @@ from workers.scoreboard.fit import BAND_S, Reading
 from workers.scoreboard.panel import Panel, Sighting
 from workers.scoreboard.scorebug import COMPLETE, Scorebug, find_scorebugs
 from workers.scoreboard.steady import GRID, steady_strokes, text_regions
-from workers.video.frames import Box, Frame
+from workers.video.frames import Box, Frame, Pixels
 
 _MOST_PANELS = 8  # each costs a little in every frame that has no scorebug
 _TRIES = 3  # searches in vain before some steady text counts as a channel's logo or a hoarding
 _ZOOMS = (1.0, 1.5, 0.8)  # each new try looks at another scale
+_AUDITS = (6, 24, 72, 216)  # the readings of a panel at which its layout, taken from one frame, is checked
 _PATIENCE_ROUNDS = 4  # how often in a video such text gets a new chance
 
 
@@ -38,6 +39,8 @@ class Watcher:
     def __init__(self, planned_frames: int) -> None:
         self.panels: list[Panel] = []
         self.discoveries = 0
+        self.discredited: set[Panel] = set()
+        self._disputed: Panel | None = None
         self._uses: Counter[Panel] = Counter()
         self._planned_frames = planned_frames
         longest_wait = max(2, planned_frames // 20)
@@ -66,7 +69,9 @@ class Watcher:
         if self._watched % max(2 * _TRIES, self._planned_frames // _PATIENCE_ROUNDS) == 0:
             self._searched_in_vain //= 2
         seen = self.read(frame)
-        if seen and self._lost_a_digit(frame, seen):
+        if seen and seen.score and (self._uses[seen.panel] in _AUDITS or seen.panel is self._disputed):
+            seen = self._audit(frame, seen)
+        elif seen and self._lost_a_digit(frame, seen):
             seen = self._search_around(frame, seen) or seen
         elif seen and seen.completeness < seen.panel.bug.completeness:
             if self._when_unreadable.is_due():
@@ -78,6 +83,19 @@ class Watcher:
         if seen and seen.clock_s is not None:
             self._last_clock = Reading(frame.video_s, seen.clock_s)
         return seen
+
+    def _audit(self, frame: Frame, seen: Sighting) -> Sighting:
+        """Lay the scorebug out afresh. A panel that two frames in a row contradict was laid out wrongly."""
+        rgb, disputed, self._disputed = frame.rgb(), self._disputed, None
+        bug = next(iter(find_scorebugs(rgb, [_surroundings(frame, seen)])), None)
+        if not bug or not bug.score or bug.completeness < seen.completeness or bug.score.score == seen.score:
+            return seen
+        if seen.panel is not disputed:
+            self._disputed = seen.panel
+            return seen
+        self.panels.remove(seen.panel)
+        self.discredited.add(seen.panel)
+        return self._adopt(bug, rgb)
 
     def _lost_a_digit(self, frame: Frame, seen: Sighting) -> bool:
         """Whether the clock is tens of minutes behind, as when 10:00 has outgrown the box of 9:59."""
@@ -111,7 +129,10 @@ class Watcher:
         bugs = find_scorebugs(rgb, regions, _ZOOMS[tries % len(_ZOOMS)])
         if not bugs or (seen and not _tells_more(bugs[0], seen)):
             return None
-        panel = Panel(bugs[0], rgb)
+        return self._adopt(bugs[0], rgb)
+
+    def _adopt(self, bug: Scorebug, rgb: Pixels) -> Sighting:
+        panel = Panel(bug, rgb)
         if len(self.panels) == _MOST_PANELS:
             self.panels.remove(min(self.panels, key=lambda known: self._uses[known]))
         self.panels = sorted([panel, *self.panels], key=lambda known: -known.bug.completeness)

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -100,6 +103,18 @@ def test_another_games_score_is_not_this_games():
 def test_teams_that_change_sides_keep_their_goals():
     film = Film(100, lambda t: bug(t + 700, "2-0") if t < 60 else bug(t + 700, "0-2", ("LIV", "ARS")))
     assert [(c.score, round(c.last_seen_s)) for c in read_scoreboard(film).scores] == [((2, 0), 100)]
+
+
+def test_a_scorebug_laid_out_wrongly_at_first_is_put_right(monkeypatch):
+    find, searches = watcher.find_scorebugs, count()
+
+    def mistaken_once(*arguments):
+        (found,) = find(*arguments)
+        return [found if next(searches) else replace(found, score=replace(found.score, score=(8, 0)))]
+
+    monkeypatch.setattr(watcher, "find_scorebugs", mistaken_once)
+    board = read_scoreboard(Film(30, lambda t: bug(t + 700, "3-0")))
+    assert [(change.video_s, change.score) for change in board.scores] == [(0, (3, 0))]
 
 
 def test_a_sped_up_clip_has_a_score_and_no_clock():
