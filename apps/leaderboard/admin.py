@@ -206,7 +206,8 @@ class BaselineAdmin(admin.ModelAdmin):
 
 class MemberInline(MadeElsewhere, admin.TabularInline):
     model = Member
-    fields = readonly_fields = ["user"]
+    fields = ["user"]
+    readonly_fields = ["user"]
 
 
 @admin.register(Team)

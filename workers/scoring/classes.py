@@ -83,6 +83,6 @@ def suggest_class(name: object, classes: Classes) -> str:
     spellings = {squeezed(known): known for known in classes}
     if classes == V1:
         spellings |= {"goal": "soccer", "substitution": "subs", "yellowcard": "card", "redcard": "card"}
-    if close := get_close_matches(squeezed(name), spellings, n=1, cutoff=0.7):
+    if close := get_close_matches(squeezed(name), spellings, n=1, cutoff=0.8):
         return f'Write "{spellings[close[0]]}".'
     return f"Remove it, or use one of: {', '.join(classes)}."
