@@ -21,7 +21,7 @@ Score = tuple[int, int]
 
 LAST_MINUTE = 139  # extra time and a long stoppage
 DASHES = "-–—−一=~·•.:：xX×*"
-_BARS = "|/丨｜"
+_BARS = "|/丨｜!ij"  # and what a thin one is taken for
 
 _CERTAIN = 0.99  # one view this confident needs no second
 _CONFIDENT = 0.9  # two such views, with none against, are enough

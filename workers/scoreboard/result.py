@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from workers.spans import Span
 
-SCOREBOARD_VERSION = 3  # for cache keys: raise it when the reader would give another result
+SCOREBOARD_VERSION = 4  # for cache keys: raise it when the reader would give another result
 NO_BREAK_S = 2  # two spans whose clocks are this close where they meet have no break between them
 
 
