@@ -7,7 +7,7 @@ from workers.progress import Stages
 FACTS = ["duration_s", "width", "height", "fps", "codec", "mime_type", "browser_playable", "player_offset_s"]
 
 
-@job_kind("probe", "Checking a file", "default")
+@job_kind("probe", "Checking a file", "default", limit_s=1800)
 def check_video(video_id: int, stages: Stages) -> None:
     """A file that is no playable video is a finding, shown with the file, and not a failure of the job."""
     from workers.video.probe import probe

@@ -67,6 +67,11 @@ class Video(OfGame):
     def media_url(self) -> str:
         return reverse("video-file", args=[self.pk])
 
+    @property
+    def track(self) -> dict[str, object]:
+        """Its entry in the playlist of player.js."""
+        return {"url": self.media_url, "start": self.start_s, "offset": self.player_offset_s}
+
 
 def placed(game: Game) -> list[Video]:
     """The files that make up the game's video time, in order."""

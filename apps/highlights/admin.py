@@ -42,4 +42,4 @@ class ClipAdmin(ReelAdmin):
 
 @admin.register(Analysis)
 class AnalysisAdmin(MadeElsewhere, OfGameAdmin):
-    readonly_fields = ["data", "footage_key", "scanned_key"]
+    readonly_fields = ["data", "footage_key"]

@@ -1,9 +1,6 @@
 """The main job. The pipeline's libraries load inside the handlers, so the web process never has them."""
 
-from django.db import transaction
-
 from apps.highlights import planning
-from apps.highlights.models import Analysis
 from apps.jobs.kinds import job_kind
 from apps.matches.models import Game
 from apps.matches.services import reprocess
@@ -18,8 +15,7 @@ def analyse_game(game_id: int, stages: Stages) -> None:
     game = Game.objects.get(pk=game_id)
     given = planning.game_input(game)
     if given.videos:
-        scanned = Analysis.objects.filter(game=game, scanned_key=planning.footage_key(given.videos)).exists()
-        result = analyse(given, cache=game.cache, stages=stages, full_pass=scanned)
+        result = analyse(given, cache=game.cache, stages=stages)
     else:
         result = pipeline.Analysis(duration_s=0, highlights=())  # its last file was removed
     planning.store(game_id, given, result)
@@ -41,6 +37,4 @@ def scan_game(game_id: int, stages: Stages) -> None:
     given = planning.game_input(game)
     if given.videos:
         analyse(given, cache=game.cache, stages=stages, full_pass=True)
-        with transaction.atomic():
-            Analysis.objects.filter(game=game).update(scanned_key=planning.footage_key(given.videos))
-            reprocess(game)
+        reprocess(game)

@@ -65,9 +65,6 @@ class Analysis(OfGame):
     game = models.OneToOneField(Game, models.CASCADE, related_name="analysis")
     data = models.JSONField()
     footage_key = models.CharField(max_length=16, help_text="Names the files it is of, in their order.")
-    scanned_key = models.CharField(
-        max_length=16, blank=True, help_text="The same, once every frame was read."
-    )
 
     class Meta:
         verbose_name_plural = "analyses"

@@ -80,12 +80,12 @@ def store(game_id: int, given: pipeline.GameInput, result: pipeline.Analysis) ->
     if result.wipes and game.league:
         League.objects.filter(pk=game.league.pk).update(known_wipes=result.wipes)
     data = msgspec.to_builtins(replace(result, highlights=(), periods=(), wipes=b""))  # those have rows
-    analysis, _ = Analysis.objects.update_or_create(
+    Analysis.objects.update_or_create(
         game=game, defaults={"data": data, "footage_key": footage_key(given.videos)}
     )
     enqueue_for(game, "render")
     is_edited = result.scoreboard.clock or result.scoreboard.scores or result.shots.cuts or result.shots.logos
-    if is_edited and analysis.scanned_key != analysis.footage_key:  # one camera has no replays to look for
+    if is_edited and not result.is_read_whole:  # one camera has no replays to look for
         _request_scan(game)
 
 

@@ -108,7 +108,7 @@ def _game_context(request: HttpRequest, pk: int) -> dict[str, Any]:
         "videos": videos,
         "placed": placed,
         "is_uploading": any(video.status in Video.PENDING for video in videos),
-        "playlist": [_track(video) for video in placed],
+        "playlist": [video.track for video in placed],
         "seen": seen,
         "is_analysed": bool(analysis and placed),
         "timeline": Timeline(duration_s, periods, events, seen) if duration_s else None,
@@ -131,10 +131,6 @@ def _jobs_to_show(game: Game) -> list[Job]:
     return list(
         game.jobs.filter(Q(status=Job.Status.RUNNING) | latest).exclude(status=Job.Status.DONE).order_by("pk")
     )
-
-
-def _track(video: Video) -> dict[str, Any]:
-    return {"url": video.media_url, "start": video.start_s, "offset": video.player_offset_s}
 
 
 def _kickoffs(game: Game, periods: list[Period], seen: pipeline.Analysis) -> list[dict[str, Any]]:

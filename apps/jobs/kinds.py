@@ -25,16 +25,17 @@ class JobKind:
     queue: Queue
     run: Handler
     background: bool  # steps back whenever other work waits on its queue, so it must save as it goes
+    limit_s: float  # of one run
 
 
 KINDS: dict[str, JobKind] = {}
 
 
 def job_kind(
-    name: str, label: str, queue: Queue, *, background: bool = False
+    name: str, label: str, queue: Queue, *, background: bool = False, limit_s: float = 12 * 3600
 ) -> Callable[[Handler], Handler]:
     def register(run: Handler) -> Handler:
-        KINDS[name] = JobKind(label, queue, run, background)
+        KINDS[name] = JobKind(label, queue, run, background, limit_s)
         return run
 
     return register

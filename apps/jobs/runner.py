@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from celery.exceptions import SoftTimeLimitExceeded
 from django.db import DatabaseError, connection
 
 from apps.jobs import services
@@ -85,6 +86,9 @@ def execute(job: Job) -> None:
         services.requeue(job)  # which ends it, if it was cancelled
     except Postponed as wait:
         services.requeue(job, after_s=wait.after_s)
+    except SoftTimeLimitExceeded:
+        minutes = KINDS[job.kind].limit_s / 60
+        services.finish(job, Job.Status.FAILED, f"It was stopped after {minutes:g} minutes.")
     except InputError as error:
         services.finish(job, Job.Status.FAILED, str(error))
     except Exception as error:

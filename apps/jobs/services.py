@@ -17,6 +17,7 @@ from workers.errors import InputError
 LEASE = timedelta(seconds=40)
 RESEND_AFTER = timedelta(seconds=60)  # a broker may lose messages, and a second one does no harm
 MAX_LOSSES = 3
+KILL_AFTER_S = 30  # past its limit, for a job stuck where Python cannot interrupt it
 
 logger = logging.getLogger(__name__)
 Status = Job.Status
@@ -38,9 +39,17 @@ def enqueue(kind: str, subject_id: int, *, club_id: int | None = None, game_id: 
 
 
 def _send(job: Job) -> None:
+    kind = KINDS[job.kind]
+
     def send() -> None:
         try:
-            current_app.send_task("apps.jobs.tasks.run_job", args=[job.pk], queue=KINDS[job.kind].queue)
+            current_app.send_task(
+                "apps.jobs.tasks.run_job",
+                args=[job.pk],
+                queue=kind.queue,
+                soft_time_limit=kind.limit_s,
+                time_limit=kind.limit_s + KILL_AFTER_S,
+            )
         except OperationalError:
             logger.exception("The broker did not take job %s; the sweep will send it again", job.pk)
 

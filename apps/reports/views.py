@@ -29,10 +29,7 @@ def game_report(request: HttpRequest, pk: int) -> HttpResponse:
         "report": report,
         "query": query,
         "lines": commentary.search(report, query),
-        "playlist": [
-            {"url": video.media_url, "start": video.start_s, "offset": video.player_offset_s}
-            for video in placed(game)
-        ],
+        "playlist": [video.track for video in placed(game)],
         "can_edit": game.allows(request.user, Role.EDITOR),
     }
     return render(request, "reports/report.html", context)

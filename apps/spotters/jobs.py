@@ -57,7 +57,7 @@ def _discovered(model: LogoModel, stages: Stages) -> "Examples":
     examples, games = Examples(), 0
     for analysis in Analysis.objects.filter(game__season__league=model.league).iterator():
         paths, logos = [video.path for video in placed(analysis.game)], analysis.result.shots.logos
-        if logos and analysis.scanned_key == analysis.footage_key == footage_key(paths):
+        if logos and analysis.result.is_read_whole and analysis.footage_key == footage_key(paths):
             footage = Footage(paths, cache=analysis.game.cache)
             examples += examples_from_video(
                 footage, logos, SIZES[model.size], stages(f"Reading {analysis.game}")

@@ -123,7 +123,6 @@ else:
         }
     }
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_TIME_LIMIT = 12 * 3600
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # cancelling goes through the job's row
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # fork breaks CUDA and macOS

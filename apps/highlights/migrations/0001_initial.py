@@ -22,7 +22,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('data', models.JSONField()),
                 ('footage_key', models.CharField(help_text='Names the files it is of, in their order.', max_length=16)),
-                ('scanned_key', models.CharField(blank=True, help_text='The same, once every frame was read.', max_length=16)),
                 ('game', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='analysis', to='matches.game')),
             ],
             options={

@@ -9,6 +9,8 @@ from tests.apps.media import one_camera_video, upload
 from workers.errors import InputError
 from workers.pipeline.game import Analysis, Highlight
 from workers.spans import Span
+from workers.synthetic.match import Match
+from workers.synthetic.recipe import Recipe
 from workers.timeline.events import Event
 from workers.video.probe import probe
 
@@ -176,3 +178,15 @@ def test_a_game_that_came_in_unprocessed_is_processed_on_request(api, game, run_
     assert api.post(f"/api/v1/games/{game.pk}/process/").status_code == 202
     run_jobs()
     assert "Process it" not in api.get(game.get_absolute_url()).text
+
+
+def test_a_broadcast_is_read_whole_once_after_its_main_job(api, game, run_jobs, tmp_path):
+    recipe = Recipe(seed=3, size=(320, 180), fps=10, period_minutes=(2,), goals=0, chances=1, scorebug=False)
+    match = Match(recipe)
+    upload(api, game, match.write(tmp_path / "broadcast.mp4"))
+    tag(api, game, kind="substitution", video_s=match.duration_s - 5)
+    run_jobs()
+    assert "Other moments" not in api.get(game.get_absolute_url()).text
+    run_jobs(skip=())
+    assert "Other moments" in api.get(game.get_absolute_url()).text
+    assert [job.status for job in game.jobs.filter(kind="scan")] == ["done"]

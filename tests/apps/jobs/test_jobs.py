@@ -3,6 +3,7 @@ import threading
 from datetime import timedelta
 
 import pytest
+from celery.exceptions import SoftTimeLimitExceeded
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -18,7 +19,7 @@ def sent(monkeypatch):
     """The (job id, queue) of each message."""
     messages = []
     monkeypatch.setattr(
-        services.current_app, "send_task", lambda name, args, queue: messages.append((*args, queue))
+        services.current_app, "send_task", lambda name, args, queue, **limits: messages.append((*args, queue))
     )
     return messages
 
@@ -29,7 +30,7 @@ def queue(transactional_db, monkeypatch, sent):
 
     def enqueue(work=lambda stages: None, kind="test", background=False):
         monkeypatch.setitem(
-            KINDS, kind, JobKind("Testing", "gpu", lambda _, stages: work(stages), background)
+            KINDS, kind, JobKind("Testing", "gpu", lambda _, stages: work(stages), background, 120)
         )
         return services.enqueue(kind, 1)
 
@@ -92,6 +93,7 @@ def test_stages_show_while_the_job_runs(queue, monkeypatch):
     [
         (InputError("a.mp4: it is empty."), "a.mp4: it is empty."),
         (OSError(errno.ENOSPC, "No space left"), "disk is full"),
+        (SoftTimeLimitExceeded(), "stopped after 2 minutes"),
         (KeyError("/secret/path"), "Something went wrong"),
     ],
 )
