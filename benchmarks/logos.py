@@ -8,6 +8,7 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,14 +24,14 @@ from workers.synthetic.recipe import Recipe
 
 TOLERANCE_S = 0.2
 EPOCHS = 15  # of the paper's 40, to keep the run short
-SMALL = [
+SMALL: list[dict[str, Any]] = [
     {"architecture": "vgg-inspired", "size": "54x96"},
     {"architecture": "vgg-inspired", "size": "54x96", "paper_only": True},
     {"architecture": "vgg-inspired", "size": "27x48", "colour": True, "synthetic": True},
     {"architecture": "simple-cnn", "size": "72x72", "colour": True},
     {"architecture": "svm-simple-cnn", "size": "27x48", "colour": True},
 ]
-PRETRAINED = [
+PRETRAINED: list[dict[str, Any]] = [
     {
         "architecture": "resnet",
         "size": "27x48",
@@ -78,7 +79,7 @@ def main() -> None:
         started_s = time.process_time()
         chances = classifier.probabilities(frames[choice["size"]])
         frames_per_s = len(chances) / (time.process_time() - started_s)  # a busy machine does not lower this
-        truth, found = later.truth.shots.logos, to_spans(chances, later.frame_times_s)
+        truth, found = later.truth.shots.logos, to_spans(chances, later.frame_times_s.tolist())
         hits = len(match(truth, found, TOLERANCE_S))
         wipes = Counts(hits, len(found) - hits, len(truth) - hits)
         extras = "".join(

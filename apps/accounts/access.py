@@ -52,7 +52,7 @@ class ClubSerializer(serializers.ModelSerializer[Row]):
     serializer_related_field = ClubRelation
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        row = copy(self.instance) if self.instance else self.Meta.model()
+        row = copy(self.instance) if self.instance else cast(type[Row], self.Meta.model)()
         parent = row.club_lookup.split("__")[0]
         if self.instance and parent in attrs and attrs[parent] != getattr(row, parent):
             raise serializers.ValidationError({parent: "It cannot be changed."})

@@ -25,7 +25,8 @@ class MembershipInline(admin.TabularInline):
 class UserAdmin(DjangoUserAdmin):
     list_display = ["email", "is_active", "is_staff", "date_joined", "last_login"]
     list_filter = ["is_active", "is_staff", "is_superuser"]
-    search_fields = ordering = ["email"]
+    search_fields = ["email"]
+    ordering = ["email"]
     readonly_fields = ["date_joined", "last_login"]
     inlines = [MembershipInline]
     fieldsets = [

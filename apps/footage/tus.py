@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.http import UnreadablePostError
+from django.http import HttpRequest, UnreadablePostError
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -74,7 +74,7 @@ class Uploads(ClubViewSet[Video]):
         tus = {"Tus-Resumable": VERSION, "Tus-Version": VERSION, "Cache-Control": "no-store"}
         return super().default_response_headers | tus
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         headers = {"Tus-Extension": "creation,termination", "Tus-Max-Size": str(settings.MAX_VIDEO_BYTES)}
         return Response(status=status.HTTP_204_NO_CONTENT, headers=headers)
 

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.db import transaction
@@ -28,7 +28,7 @@ class ClipRuleAdmin(ClubOwnedAdmin):
 @admin.register(Reel)
 class ReelAdmin(MadeElsewhere, OfGameAdmin):
     list_display = ["__str__", "game", "status", "duration_s", "error"]
-    list_filter: list[Any] = [("error", admin.EmptyFieldListFilter)]
+    list_filter: ClassVar[list[Any]] = [("error", admin.EmptyFieldListFilter)]
     readonly_fields = ["status", "duration_s", "error"]
     actions = [bulk_action("retry", "Cut again", render_again)]
 

@@ -15,7 +15,7 @@ from workers.pipeline import game as pipeline
 from workers.spans import Span
 
 
-def _seconds(help_text: str) -> models.FloatField:
+def _seconds(help_text: str) -> "models.FloatField[float | None, float | None]":
     limits = [MinValueValidator(0), MaxValueValidator(300)]
     return models.FloatField(null=True, blank=True, validators=limits, help_text=help_text)
 

@@ -84,8 +84,7 @@ def store(game_id: int, given: pipeline.GameInput, result: pipeline.Analysis) ->
         game=game, defaults={"data": data, "footage_key": footage_key(given.videos)}
     )
     enqueue_for(game, "render")
-    is_edited = result.scoreboard.clock or result.scoreboard.scores or result.shots.cuts or result.shots.logos
-    if is_edited and not result.is_read_whole:  # one camera has no replays to look for
+    if given.videos and not result.is_read_whole:
         _request_scan(game)
 
 

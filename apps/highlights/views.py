@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.views.decorators.cache import never_cache
 
 from apps.accounts.access import get_open
@@ -69,7 +70,7 @@ def game_changes(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse("".join(html for name, key, html in regions if request.GET.get(name) != key))
 
 
-def _regions(context: dict[str, Any]) -> list[tuple[str, str, str]]:
+def _regions(context: dict[str, Any]) -> list[tuple[str, str, SafeString]]:
     """Each part of the game page that changes by itself: its name, a digest of it, and its HTML."""
     regions = []
     for name in REGIONS:

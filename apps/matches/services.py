@@ -24,7 +24,7 @@ def reprocess(game: Game) -> None:
         enqueue_for(game, "analyse")
 
 
-def named(rows: QuerySet[Any], name: str, **parent: object) -> Any:
+def named(rows: QuerySet[Any], name: str, **parent: Any) -> Any:
     """The row of that name in any letter case, made if there is none."""
     name = " ".join(name.split())
     known = (row for row in rows.filter(**parent) if row.name.casefold() == name.casefold())

@@ -182,9 +182,7 @@ def test_a_game_that_came_in_unprocessed_is_processed_on_request(api, game, run_
 
 def test_a_broadcast_is_read_whole_once_after_its_main_job(api, game, run_jobs, tmp_path):
     recipe = Recipe(seed=3, size=(320, 180), fps=10, period_minutes=(2,), goals=0, chances=1, scorebug=False)
-    match = Match(recipe)
-    upload(api, game, match.write(tmp_path / "broadcast.mp4"))
-    tag(api, game, kind="substitution", video_s=match.duration_s - 5)
+    upload(api, game, Match(recipe).write(tmp_path / "broadcast.mp4"))
     run_jobs()
     assert "Other moments" not in api.get(game.get_absolute_url()).text
     run_jobs(skip=())
