@@ -89,8 +89,9 @@ def main(gigabytes: float) -> None:
 
         large = PaddedVideo(video, int(gigabytes * 1e9) // BLOCK + 1)
         upload(api, large)
+        wall_s = time.perf_counter() - started
         print(
-            f"{large.size / 1e9:.1f} GB with {DROPS} dropped connections: {time.perf_counter() - started:.0f} s, "
+            f"{large.size / 1e9:.1f} GB with {DROPS} dropped connections: {wall_s:.0f} s, "
             f"{sum(web.cpu_times()[:2]) - cpu_s:.0f} s of the web server's CPU, "
             f"peak {_peak_mb(web):.0f} MB ({small_mb:.0f} MB after 0.1 GB)"
         )

@@ -167,6 +167,10 @@ def test_admin_deletes_a_club_with_all_that_it_holds(full_club):
 def test_admin_retries(full_club, game, model, kind):
     client = APIClient()
     client.force_login(first_admin())
-    row = {"jobs/job": game.jobs.get(kind="render"), "matches/game": game, "highlights/clip": game.clips.get()}[model]
+    row = {
+        "jobs/job": game.jobs.get(kind="render"),
+        "matches/game": game,
+        "highlights/clip": game.clips.get(),
+    }[model]
     client.post(f"/admin/{model}/", {"action": "retry", "_selected_action": row.pk})
     assert [job.kind for job in game.jobs.filter(status="queued").exclude(kind="scan")] == [kind]
