@@ -8,7 +8,9 @@ import urllib3
 
 from tests.apps.media import one_camera_video
 from tests.live import running, wait_for
+from tests.samples import sample
 from tests.tools import program, touchline
+from workers.video.probe import probe
 
 
 def test_a_real_worker_turns_an_upload_into_a_clip(platform):
@@ -92,3 +94,25 @@ def test_it_serves_https_under_its_public_name_revives_children_and_stops_on_sig
         )
         with site.ending():
             site.process.terminate()
+
+
+@pytest.mark.parametrize(
+    ("name", "tag_s", "goal_s", "segment"),
+    [
+        ("benfica-porto-goal-score-change", None, 5.0, [0, 11.67]),
+        ("zamalek-ahly-goal-replays", 12.4, 12.4, [2.4, 26.27]),
+        ("barcelona-getafe-goal-replays-no-scorebug", 12.4, 12.4, [3.44, 30.32]),
+    ],
+)
+def test_real_footage_uploaded_gives_the_protocols_clip(platform, tmp_path, name, tag_s, goal_s, segment):
+    video, api = sample(f"footage/clips/{name}.mp4"), platform.api()
+    game = api.new_game()
+    if tag_s:
+        api.create("events/", game=game, kind="goal", video_s=tag_s)
+    api.upload(game, video)
+    api.wait_until_processed(game)
+    (event,), (clip,) = api.rows("events/"), api.rows("clips/")
+    assert (event["kind"], event["video_s"]) == ("goal", pytest.approx(goal_s, abs=3))
+    assert clip["segments"] == [pytest.approx(segment, abs=0.05)]
+    (tmp_path / "clip.mp4").write_bytes(api.get(clip["file"]).content)
+    assert probe(tmp_path / "clip.mp4").duration_s == pytest.approx(segment[1] - segment[0], abs=0.1)
