@@ -14,6 +14,7 @@ HOLD_S = 2.5  # from the ball crossing the line to the cut away; 1 to 5 s is usu
 _LONGEST_HOLD_S = 6
 _PRECISION_S = 3
 _USUAL_DELAY_S = 5  # until the score changes
+_PROMPT_S = 15  # a later change has waited for the replays
 _LONGEST_ANGLE_S = 15  # of one replay
 _FULL_PAUSE_S = 25  # a corner or a foul seldom keeps the main camera off for longer
 _ROAR_DB = 4  # commentary alone varies by less
@@ -83,7 +84,8 @@ def find_goal(
             for c in candidates
             if before.holds(c.video_s) and _looks_live(c.shot) > _LIVE_SHOT and c not in rivals
         ]
-    if not best.at_cut or best.points < (_SURE_WITHOUT_SCORE if old_score_s is None else _SURE_WITH_SCORE):
+    needed = _SURE_WITHOUT_SCORE if old_score_s is None else _SURE_WITH_SCORE
+    if not best.at_cut or best.shot.wide < 0.5 or best.points < needed:
         return Instant(best.video_s, window, False, (*best.reasons, "That is too little to be sure of."))
     if not rivals:
         return Instant(best.video_s, best.window, True, best.reasons)
@@ -98,6 +100,15 @@ def _looks_live(shot: Shot) -> float:
 
 def _roar_points(roar_db: float) -> float:
     return 1.5 * _share(roar_db - 2, 5)
+
+
+def _score_points(delay_s: float, played_on_s: float, pause_s: float) -> float:
+    """How well the last sight of the old score fits: so long after the goal, and after play resumed."""
+    prompt = -2 < delay_s < _PROMPT_S and pause_s >= _FULL_PAUSE_S / 2
+    late = _share(delay_s - _PROMPT_S, 45)
+    ignored = _share(played_on_s - 8, 10)  # the score is put right by the time that play is under way again
+    unseen = _share(-delay_s - 2, 3)  # live play has the scorebug on it
+    return prompt - late - 1.5 * (ignored + unseen)
 
 
 def _at_cut(evidence: Evidence, index: int, window: Span, old_score_s: float | None) -> _Candidate | None:
@@ -117,13 +128,7 @@ def _at_cut(evidence: Evidence, index: int, window: Span, old_score_s: float | N
         points += 1.5
         reasons.append(f"A replay follows at {format_time(pause.replay_s)}.")
     if old_score_s is not None:
-        # The score mostly changes within seconds, and nearly always before play is long under way again.
-        points -= _share(old_score_s - video_s - 15, 45) + 1.5 * _share(
-            old_score_s - pause.span.end_s - 8, 10
-        )
-        # Live play has the scorebug on it.
-        points -= 1.5 * _share(video_s - old_score_s - 2, 3)
-        points += -2 < old_score_s - video_s < 15 and pause_s >= _FULL_PAUSE_S / 2
+        points += _score_points(old_score_s - video_s, old_score_s - pause.span.end_s, pause_s)
     spread = Span(video_s - _PRECISION_S, min(latest_s, video_s + _PRECISION_S))
     if roar_db >= _ROAR_DB:
         reasons.append(f"The crowd gets {roar_db:.0f} dB louder.")

@@ -309,3 +309,9 @@ def test_an_analysts_instance_is_a_window_that_evidence_may_narrow():
     assert by_key["goal"].event.video_s == pytest.approx(GOAL.video_s, abs=3)
     assert (by_key["goal"].event.needs_review, by_key["shot"].event.needs_review) == (False, True)
     assert covers(by_key["shot"], Span(10, 40))
+
+
+def test_with_no_grass_in_sight_a_goal_gets_its_whole_window():
+    (highlight,) = scripted(changing_at(105, 400), 400, Shots((100,)), [(0, 400)]).highlights
+    assert highlight.event.needs_review
+    assert covers(highlight, Span(40, 104))
