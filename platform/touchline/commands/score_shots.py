@@ -60,9 +60,8 @@ def score_shots(
 
 
 def _detect(videos: "list[Labelled]", transnet: str, stages: Stages) -> "list[Shots]":
-    from workers.shots.finder import find_shots
-
     from workers.progress import part_of
+    from workers.shots.finder import find_shots
     from workers.video.footage import Footage
 
     model = None
