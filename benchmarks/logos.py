@@ -71,9 +71,8 @@ def main() -> None:
     for choice in choices:
         with tempfile.TemporaryDirectory() as out:
             started_s = time.process_time()
-            report = train_logo_classifier(
-                examples[choice["size"]], Path(out), **{"max_epochs": EPOCHS} | choice
-            )
+            options: dict[str, Any] = {"max_epochs": EPOCHS, **choice}
+            report = train_logo_classifier(examples[choice["size"]], Path(out), **options)
             cpu_s = time.process_time() - started_s
             classifier = LogoClassifier.load(Path(out))
         started_s = time.process_time()

@@ -53,6 +53,11 @@ def test_sign_up_upload_tag_and_play_the_clip_to_its_end(platform, game_page, tm
     expect(page.get_by_text("Set by a person")).to_be_visible()
     assert rows(page, platform, "periods")[0]["kickoff_s"] == 6
 
+    page.get_by_role("button", name="Type the kick-off: First half").click()
+    page.locator("#set-kickoff").get_by_label("Time in the video").fill("0:07")
+    page.get_by_role("button", name="Set kick-off").click()
+    wait_for(lambda: rows(page, platform, "periods")[0]["kickoff_s"] == 7, "the typed kick-off")
+
     goal_s = round(second["start_s"]) + 3  # in the second file, so its clip starts in the first
     seek(page, goal_s)
     page.get_by_role("button", name="Add an event here").click()

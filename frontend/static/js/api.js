@@ -34,6 +34,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, xhr, 
     const text = explain(xhr.status, xhr.responseText);
     if (errorBox) errorBox.textContent = text;
     else toast(text, "error");
+    if (xhr.status === 409) announceChange(); // someone else was first: show what they did
     return;
   }
   const { then, done } = source.dataset;
