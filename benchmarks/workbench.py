@@ -69,6 +69,7 @@ def main() -> None:
         back_ms = [_wait_ms(page, "ArrowUp") for _ in range(EVENTS - 1)]
         confirmed = sum(event["tagged_s"] is not None for event in api.rows("events/", game=game))
     for name, waits_ms in (("Confirm and move on", onward_ms), ("Back, with nothing preloaded", back_ms)):
+        print(f"{name}, each:", *(f"{wait_ms:.0f}" for wait_ms in waits_ms))
         print(f"{name}: median {statistics.median(waits_ms):.0f} ms, worst {max(waits_ms):.0f} ms")
     print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     targets.at_least("Events confirmed", confirmed, EVENTS - 1)

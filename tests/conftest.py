@@ -1,4 +1,5 @@
 import os
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,11 +13,15 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def platform(tmp_path_factory):
+def platform(tmp_path_factory, worker_id):
     """One running platform for all tests: on Postgres and Redis where those are given, or else embedded."""
     from tests.live import running, scratch_database
 
     redis_url = os.environ.get("TOUCHLINE_TEST_REDIS_URL", "")
+    if redis_url and worker_id != "master":  # tests run side by side must not take each other's jobs
+        parts = urlsplit(redis_url)
+        number = int(parts.path.strip("/") or 0) + int(worker_id.removeprefix("gw"))
+        redis_url = parts._replace(path=f"/{number}").geturl()
     with (
         scratch_database(os.environ.get("TOUCHLINE_TEST_DATABASE_URL")) as database_url,
         running(tmp_path_factory.mktemp("platform"), database_url=database_url, redis_url=redis_url) as live,

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 WEB_THREADS = 32  # each upload, and each browser that plays a video, holds one
 WORKER_RESTART_KB = 500_000  # a process that grew past this, as by training, is replaced after its job
+VIDEO_NICENESS = 8  # video work can fill every core; pages, and a browser on the same machine, go first
 QUEUES = get_args(Queue)
 
 
@@ -97,7 +98,7 @@ def _worker(queue: str) -> Child:
         *["--without-gossip", "--without-mingle", "--without-heartbeat"],
         f"--max-memory-per-child={WORKER_RESTART_KB}",
     ]
-    return Child(f"worker of the {queue} queue", command)
+    return Child(f"worker of the {queue} queue", command, niceness=0 if queue == "default" else VIDEO_NICENESS)
 
 
 def _announce(address: Address, admin: "User") -> None:

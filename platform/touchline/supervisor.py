@@ -1,5 +1,6 @@
 """Keeps the platform's processes running on one machine, and stops every one of them."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -25,11 +26,13 @@ class Child:
     name: str
     command: Sequence[str]
     fds: Sequence[int] = ()
+    niceness: int = 0  # added to the supervisor's own
     quick_exits: int = 0
 
     def start(self) -> None:
         self._started_at = time.monotonic()
         self._process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, pass_fds=self.fds)
+        os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + self.niceness)
 
     def keep_running(self) -> None:
         if (code := self._process.poll()) is None:
