@@ -98,7 +98,9 @@ def _worker(queue: str) -> Child:
         *["--without-gossip", "--without-mingle", "--without-heartbeat"],
         f"--max-memory-per-child={WORKER_RESTART_KB}",
     ]
-    return Child(f"worker of the {queue} queue", command, niceness=0 if queue == "default" else VIDEO_NICENESS)
+    return Child(
+        f"worker of the {queue} queue", command, niceness=0 if queue == "default" else VIDEO_NICENESS
+    )
 
 
 def _announce(address: Address, admin: "User") -> None:
