@@ -32,17 +32,19 @@ def check_kickoff(game: Game, number: int, seen_s: float | None) -> None:
 def set_kickoff(
     game: Game, number: int, kickoff_s: float | None, *, by: Author = NOBODY, **note: Any
 ) -> Period:
-    """None goes back to the kick-off that the clock tells."""
+    """A person's kick-off, which outranks the clock's. None goes back to the one that the clock tells."""
     games.lock(game.pk)
     before_s = _own_kickoff_s(game, number)
     period = Period(game=game, number=number)
     if kickoff_s is None:
         game.periods.filter(number=number).delete()
-        games.reprocess(game)
     else:
         period.kickoff_s = kickoff_s
         period.clean()  # under the lock, since the other kick-offs may have moved
-        period = games.set_kickoff(game, number, kickoff_s)
+        period, _ = game.periods.update_or_create(
+            number=number, defaults={"kickoff_s": kickoff_s, "source": Period.Source.PERSON}
+        )
+    games.reprocess(game)
     if kickoff_s != before_s:
         history.record(period, by, {"kickoff_s": before_s}, {"kickoff_s": kickoff_s}, **note)
     return period

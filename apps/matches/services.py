@@ -1,12 +1,11 @@
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.accounts.models import Club
 from apps.jobs.models import Job
 from apps.jobs.services import enqueue
-from apps.matches.models import Game, Period, Season, Team
+from apps.matches.models import Game, Season, Team
 
 
 def lock(game_id: int) -> Game:
@@ -37,14 +36,3 @@ def team_named(club: Club, name: str) -> Team:
 
 def season_named(club: Club, league: str, season: str) -> Season:
     return named(Season.objects.all(), season, league=named(club.leagues.all(), league, club=club))
-
-
-@transaction.atomic
-def set_kickoff(game: Game, number: int, kickoff_s: float) -> Period:
-    """A person's kick-off. It replaces the one read from the clock, and stays."""
-    lock(game.pk)
-    period, _ = Period.objects.update_or_create(
-        game=game, number=number, defaults={"kickoff_s": kickoff_s, "source": Period.Source.PERSON}
-    )
-    reprocess(game)
-    return period

@@ -11,10 +11,10 @@ from apps.accounts.access import ClubViewSet
 from apps.accounts.models import ClubOwned, Role
 from apps.accounts.services import first_admin, invite
 from apps.annotations.models import Sync
-from apps.annotations.timing import add_sync
+from apps.annotations.timing import add_sync, set_kickoff
 from apps.highlights.models import ClipRule
 from apps.matches.models import Game, Player
-from apps.matches.services import set_kickoff, team_named
+from apps.matches.services import team_named
 from apps.reports.services import import_report
 from apps.spotters.models import LogoModel
 from tests.apps.media import TUS, one_camera_video, upload

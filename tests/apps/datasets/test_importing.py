@@ -7,12 +7,12 @@ import pytest
 from apps.accounts.models import Club
 from apps.annotations import services as events
 from apps.annotations.models import Event
+from apps.annotations.timing import set_kickoff
 from apps.datasets.importing import import_games
 from apps.datasets.models import Import
 from apps.footage.models import Video
 from apps.jobs.models import Job
 from apps.matches.models import Game
-from apps.matches.services import set_kickoff
 from tests.apps.datasets.zips import label_files, places, readme, unpacked
 from tests.samples import sample
 from tests.tools import unavailable

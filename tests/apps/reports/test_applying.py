@@ -4,10 +4,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.annotations.models import Event
+from apps.annotations.timing import set_kickoff
 from apps.highlights.models import Analysis
 from apps.highlights.planning import footage_key
 from apps.matches.models import Game
-from apps.matches.services import set_kickoff, team_named
+from apps.matches.services import team_named
 from apps.reports import services
 from apps.reports.models import Code, Comment, ReportFile
 from tests.apps.annotations.calls import patch, query_counts, read, statuses, tag
